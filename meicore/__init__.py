@@ -1,0 +1,1 @@
+"""Find every mention of chosen characters in a story."""

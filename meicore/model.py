@@ -1,0 +1,46 @@
+"""The protocol that every model follows: read a story once, then link it to any cast."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from meicore.story import Annotation, Entity, Mention, Story
+
+Progress = Callable[[str, int, int], None]
+"""Told the stage ("Reading the story"), the work done and the work in all."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """Ignore progress."""
+
+
+class Reading(Protocol):
+    """What a model makes of a story before it knows the cast."""
+
+    @property
+    def story(self) -> Story: ...
+
+
+class Suggestion(NamedTuple):
+    entity: Entity
+    mentions: int
+
+
+class Model(Protocol):
+    name: str
+    version: str
+    device: str
+    cheap_linking: bool
+    reader: str
+    """Models with the same `reader` can link each other's readings."""
+
+    def read(self, story: Story, progress: Progress = no_progress) -> Reading: ...
+
+    def suggest_cast(self, reading: Reading) -> list[Suggestion]:
+        """The story's major entities, the most mentioned first."""
+
+    def link(self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = ()) -> Annotation:
+        """Suggest the cast's mentions, in reading order. They nest and never cross.
+
+        `decisions` are fixed points that guide the rest: a span is that entity, nobody in the cast, or rejected.
+        The result holds suggestions only; laying decisions over them is the caller's job.
+        """

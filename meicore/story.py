@@ -1,0 +1,121 @@
+"""The values that every part of the product exchanges. Offsets count code points, end exclusive."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from meicore.errors import MeiError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NARRATOR_NAME = "I"
+MAX_STORY_CHARACTERS = 15_000_000
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def contains(self, other: Span) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: Span) -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def crosses(self, other: Span) -> bool:
+        return self.overlaps(other) and not (self.contains(other) or other.contains(self))
+
+
+class Status(StrEnum):
+    SUGGESTED = "suggested"
+    CHECKED = "checked"
+    ADJUDICATED = "adjudicated"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """A whole text. `excluded` marks matter that is not story, which models leave untagged."""
+
+    text: str
+    title: str = ""
+    excluded: tuple[Span, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise MeiError("The story is empty. Paste some text, or choose a file that has some.")
+        if len(self.text) > MAX_STORY_CHARACTERS:
+            raise MeiError(
+                f"The story has {len(self.text):,} characters, and the limit is {MAX_STORY_CHARACTERS:,}. "
+                "Split it into volumes."
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A person, group, place or thing. `pins` are spans known to mention it; `id` defaults to the name."""
+
+    name: str
+    id: str = ""
+    aliases: tuple[str, ...] = ()
+    narrator: bool = False
+    pins: tuple[Span, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise MeiError("An entity has an empty name. Give it a name or a description from the story.")
+        if not self.id:
+            object.__setattr__(self, "id", self.name)
+        if self.name.strip().upper() == NARRATOR_NAME:
+            object.__setattr__(self, "narrator", True)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """`text`, at `start:end`, refers to the entity with that id, or with None to someone outside the cast."""
+
+    start: int
+    end: int
+    text: str
+    entity: str | None
+    confidence: float | None = None
+    status: Status = Status.SUGGESTED
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.end:
+            raise ValueError(f"Need 0 <= start < end, got {self.start}:{self.end}.")
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """A story's mentions of a cast. Only `reviewed` ranges are known to be complete, and so count as gold."""
+
+    story: Story
+    entities: tuple[Entity, ...]
+    mentions: tuple[Mention, ...]
+    reviewed: tuple[Span, ...] = ()
+    model: str | None = None
+    model_version: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.story.text
+
+    @property
+    def unmatched(self) -> tuple[Entity, ...]:
+        """The entities that have no mention."""
+        found = {mention.entity for mention in self.mentions if mention.status != Status.REJECTED}
+        return tuple(entity for entity in self.entities if entity.id not in found)
+
+    def to_pandas(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = [(m.start, m.end, m.text, m.entity, m.confidence, str(m.status)) for m in self.mentions]
+        return pd.DataFrame(rows, columns=["start", "end", "text", "entity", "confidence", "status"])
