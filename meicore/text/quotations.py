@@ -5,7 +5,7 @@ from typing import NamedTuple
 from meicore.text.words import Words
 
 _ELISIONS = frozenset(
-    "tis twas twere twill twould em im er ere ee un ud ll ave ad as e n s ow ome cause bout twixt tween neath".split()
+    "Tis Twas tis twas twere twill twould em im er ere ee un ud ll ave ad e n s ow ome cause bout twixt neath".split()
 )
 _LEADS_IN = frozenset({"--", "(", "[", ":"})
 

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 # One character for one, so that offsets hold. Underscores mark italics; the rest are invisible.
 _PLAIN = str.maketrans("“”„«»‘’`―–_\ufeff\u200b\0", "\"\"\"\"\"'''——    ")
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
-# Dashes, double quotes and brackets are always words of their own, which spaCy alone does not ensure.
-_CHUNK = re.compile(r'-{2,}|—+|["()\[\];!?]|(?:(?!--)[^\s—"()\[\];!?]){1,100}')
+# Dashes, quotation marks and brackets are always words of their own, which spaCy alone does not ensure.
+_CHUNK = re.compile(
+    r"""-{2,} | —+ | (?: (?!--)[^\s—"'()\[\];!?] | (?<=\w)'(?=\w) | (?<=\.)'(?=s\b) ){1,100} | \S""", re.VERBOSE
+)
 _ABBREVIATIONS = "Mr Mrs Ms Dr St Col Capt Gen Lt Sgt Rev Prof Hon Mme Mlle Messrs Esq"
 _SENTENCE_ENDS = frozenset(".!?…")
 
