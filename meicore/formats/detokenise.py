@@ -100,12 +100,14 @@ def _clings_as_paired_mark(mark: str, token: _Token, open_marks: set[str]) -> _C
 
 def _opens(mark: str, token: _Token, *, is_open: bool) -> bool:
     """A mark's place overrules the count so far, so that one unbalanced mark does not invert all that follow."""
+    if is_open and token.after == mark:
+        return False
     if token.word in {"``", "`"}:
         return True
     if not token.after or (_STOP.fullmatch(token.after) and token.after not in {"...", "…"}):
         return False
     if token.starts_sentence:
-        return not (is_open and (token.after == mark or token.after.islower()))
+        return not (is_open and token.after.islower())
     if token.ends_sentence:
         return not is_open and token.before in {mark, ":"}
     if token.before in {",", ".", "!", "?"} and token.after.islower() and mark != "_":
