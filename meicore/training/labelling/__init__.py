@@ -1,0 +1,1 @@
+"""Make coreference labels for training: choose passages, check a labeller's notation, store the offsets."""
