@@ -1,0 +1,15 @@
+"""The shape of a network, stored beside its weights."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Config:
+    encoder: str = "FacebookAI/roberta-base"
+    encoder_width: int = 768
+    frozen_layers: int = 4
+    tapped_layers: tuple[int, ...] = (6, 8, 10)
+    """Word vectors are the mean of these layers. Layers above the last add little, and are dropped."""
+    adapter_rank: int = 32
+    mention_width: int = 512
+    identity_width: int = 128

@@ -1,0 +1,92 @@
+"""RoBERTa's lower layers, with low-rank adapters on the upper ones."""
+
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from meicore.errors import MeiError
+from meicore.meira.config import Config
+from meicore.meira.document import Window
+
+_ADAPTER_SCALE = 2.0
+
+
+class Adapter(nn.Module):
+    """A trained low-rank change to one frozen linear layer."""
+
+    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.randn(rank, inputs) / (3 * inputs) ** 0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, rank))
+
+    def attach(self, linear: nn.Module) -> None:
+        linear.register_forward_hook(self._add_change)
+
+    def merge_into(self, linear: nn.Module) -> None:
+        linear.get_parameter("weight").data.addmm_(self.up.data, self.down.data, alpha=_ADAPTER_SCALE)
+
+    def _add_change(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        return torch.addmm(output[0], inputs[0][0] @ self.down.T, self.up.T, alpha=_ADAPTER_SCALE)[None]
+
+
+def make_adapters(config: Config) -> nn.ModuleList:
+    """One adapter for each linear layer above the frozen ones, in the order of `Encoder.tuned_linears`."""
+    width = config.encoder_width
+    shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
+    layers = max(config.tapped_layers) - config.frozen_layers
+    return nn.ModuleList(Adapter(*shape, config.adapter_rank) for shape in shapes * layers)
+
+
+class Encoder(nn.Module):
+    def __init__(self, folder: Path, config: Config) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.encode_special_tokens = True  # `<s>` in a story is text
+        self.embeddings, self.layers = _load_roberta(folder, config)
+        self.requires_grad_(False).eval()
+
+    def tuned_linears(self) -> list[nn.Linear]:
+        return [part for part in self.layers[self.config.frozen_layers :].modules() if isinstance(part, nn.Linear)]
+
+    def frozen_states(self, window: Window) -> Tensor:
+        """returns: (n_subwords, width), which training caches."""
+        states: Tensor = self.embeddings(window.subwords[None].to(next(self.parameters()).device))
+        for layer in self.layers[: self.config.frozen_layers]:
+            states = layer(states)
+        return states[0]
+
+    def word_vectors(self, window: Window, frozen_states: Tensor) -> Tensor:
+        """returns: (n_words, width)"""
+        states, tapped = frozen_states[None], []
+        for number in range(self.config.frozen_layers, len(self.layers)):
+            states = self.layers[number](states)
+            if number + 1 in self.config.tapped_layers:
+                tapped.append(states[0])
+        return torch.stack(tapped).mean(0)[window.edges].mean(1)
+
+
+def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleList]:
+    from transformers import RobertaModel
+    from transformers.utils import logging
+
+    # Dropping the top layers is intended, so the loader's report of unused weights would only alarm.
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        roberta = RobertaModel.from_pretrained(
+            folder,
+            num_hidden_layers=max(config.tapped_layers),
+            attention_probs_dropout_prob=0.0,
+            add_pooling_layer=False,
+        )
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+    if roberta.config.hidden_size != config.encoder_width:
+        raise MeiError(f"The encoder in {folder} is not {config.encoder}. Choose a folder that holds that model.")
+    return roberta.embeddings, roberta.encoder.layer

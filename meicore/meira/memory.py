@@ -1,0 +1,54 @@
+"""The paper's identification module: score mentions against a static or a hybrid memory of the entities."""
+
+import torch
+from torch import Tensor, nn
+
+from meicore.meira.pairs import bucket
+
+_NEVER_SEEN, _STATIC = 16, 17
+
+
+class Identifier(nn.Module):
+    """The paper's f([m, e, metadata]). A score above 0 prefers the entity to nobody."""
+
+    def __init__(self, width: int, hidden: int = 64) -> None:
+        super().__init__()
+        self.mention, self.entity, self.product = (nn.Linear(width, hidden) for _ in range(3))
+        self.distance = nn.Embedding(_STATIC + 1, hidden)
+        nn.init.normal_(self.distance.weight, std=0.2)
+        self.output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, 1))
+
+    def forward(self, mentions: Tensor, memory: Tensor, distance: Tensor | None = None) -> Tensor:
+        """mentions: (n_mentions, width)
+        memory:   (n_entities, width), or (n_mentions, n_entities, width) as it stood at each mention
+        returns:  (n_mentions, n_entities)
+        """
+        metadata = self.distance.weight[_STATIC] if distance is None else self.distance(distance)
+        product = mentions[:, None] * memory
+        hidden = self.mention(mentions)[:, None] + self.entity(memory) + self.product(product) + metadata
+        scores: Tensor = self.output(hidden)[..., 0] + product.sum(-1) / product.shape[-1] ** 0.5
+        return scores
+
+
+def hybrid_scores(identifier: Identifier, mentions: Tensor, initial: Tensor, assigned: Tensor) -> Tensor:
+    """Average the scores against the first memory and against its running mean with earlier mentions.
+
+    Given the assignments, the running mean is a cumulative sum, so no loop over mentions is needed.
+
+    initial:  (n_entities, width)
+    assigned: (n_mentions, n_entities) in 0..1
+    """
+    added = assigned[..., None] * mentions[:, None]
+    memory = (initial + added.cumsum(0) - added) / (1 + assigned.cumsum(0) - assigned)[..., None]
+    gap = nodes_since(assigned > 0.5)
+    distance = torch.where(gap > len(gap), _NEVER_SEEN, bucket(gap - 1))
+    scores: Tensor = (identifier(mentions, initial) + identifier(mentions, memory, distance)) / 2
+    return scores
+
+
+def nodes_since(marked: Tensor) -> Tensor:
+    """For each row and column, how many rows back the column was last marked; more than n_rows if never."""
+    rows = torch.arange(len(marked), device=marked.device)[:, None]
+    never = -len(marked) - 1
+    latest = torch.where(marked, rows, never).cummax(0).values
+    return rows - nn.functional.pad(latest, (0, 0, 1, 0), value=never)[:-1]

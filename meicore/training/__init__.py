@@ -1,0 +1,1 @@
+"""Train MEIRa: corpora to examples, losses and the loops."""

@@ -1,0 +1,78 @@
+"""Train the network that reads: first its heads over the untouched encoder, then everything together."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from meicore.meira.document import Document, Window, prepare
+from meicore.meira.encoder import Adapter, Encoder
+from meicore.meira.network import Network
+from meicore.model import Progress
+from meicore.story import Story
+from meicore.training.corpora import Example, Marking
+from meicore.training.loop import Stage, fit
+from meicore.training.losses import WEIGHTS, document_losses
+from meicore.training.targets import Targets, make_targets
+
+_TYPICAL_MENTIONS = 300
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    name: str
+    marking: Marking
+    document: Document
+    targets: Targets
+
+
+class ReaderTrainer:
+    def __init__(self, network: Network, encoder: Encoder, cache: Path, progress: Progress) -> None:
+        self.network, self.encoder, self.cache, self.progress = network, encoder, cache, progress
+        cache.mkdir(parents=True, exist_ok=True)
+
+    def fit_heads(self, examples: list[Example], stage: Stage) -> None:
+        """New heads would only send noise into the encoder, and train ten times faster without it."""
+        lessons = self._lessons(examples)
+        encoded = {}
+        with torch.no_grad():
+            for done, lesson in enumerate(lessons, 1):
+                encoded[lesson.name] = self._encode(lesson)
+                self.progress("Encoding the examples", done, len(lessons))
+        words = torch.cat([window for windows in encoded.values() for window in windows])
+        self.network.word_mean, self.network.word_deviation = words.mean(0), words.std(0)
+        fit(self.network, lessons, lambda lesson: self._losses(lesson, encoded[lesson.name]), stage, self.progress)
+
+    def fit_all(self, examples: list[Example], stage: Stage) -> None:
+        for adapter, linear in zip(self.network.adapters, self.encoder.tuned_linears(), strict=True):
+            assert isinstance(adapter, Adapter)
+            adapter.attach(linear)
+        self.encoder.layers[self.encoder.config.frozen_layers :].train()
+        lessons = self._lessons(examples)
+        fit(self.network, lessons, lambda lesson: self._losses(lesson, self._encode(lesson)), stage, self.progress)
+
+    def _lessons(self, examples: list[Example]) -> list[_Lesson]:
+        documents = [prepare(Story(example.text), self.encoder.tokenizer) for example in examples]
+        return [
+            _Lesson(example.name, example.marking, document, make_targets(example, document))
+            for example, document in zip(examples, documents, strict=True)
+        ]
+
+    def _losses(self, lesson: _Lesson, encoded: list[Tensor]) -> dict[str, Tensor]:
+        losses = document_losses(self.network, lesson.document, lesson.targets, lesson.marking, encoded)
+        return {name: loss * WEIGHTS[name] / _TYPICAL_MENTIONS for name, loss in losses.items()}
+
+    def _encode(self, lesson: _Lesson) -> list[Tensor]:
+        return [self.encoder.word_vectors(window, self._frozen_states(window)) for window in lesson.document.windows]
+
+    def _frozen_states(self, window: Window) -> Tensor:
+        config = self.encoder.config
+        key = hashlib.sha256(f"{config.encoder} {config.frozen_layers} {window.subwords.tolist()}".encode())
+        path = self.cache / f"{key.hexdigest()[:32]}.safetensors"
+        if not path.exists():
+            save_file({"states": self.encoder.frozen_states(window).half()}, path.with_suffix(".partial"))
+            path.with_suffix(".partial").replace(path)
+        return load_file(path)["states"].to(self.network.word_mean)
