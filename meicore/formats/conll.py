@@ -7,6 +7,7 @@ from pathlib import Path
 
 from meicore.errors import MeiError
 from meicore.formats.detokenise import detokenise
+from meicore.formats.files import decode, read_bytes
 from meicore.formats.naming import designative_phrase
 from meicore.story import Annotation, Entity, Mention, Span, Status, Story
 
@@ -79,11 +80,12 @@ class _Document:
 def read_conll(path: str | Path) -> list[Annotation]:
     """Each document as natural text, reviewed throughout, with every cluster an entity whose id is its number."""
     path = Path(path)
+    lines = re.split(r"\r\n?|\n", decode(read_bytes(path), path.name))
     documents: list[Annotation] = []
     document: _Document | None = None
     number = 0
     try:
-        for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), start=1):
+        for number, line in enumerate(lines, start=1):
             document = _read_line(line, number, document, documents)
         if document or not documents:
             raise _MalformedError(f"the file ends without '#{'end' if document else 'begin'} document'")

@@ -1,0 +1,1 @@
+"""Scoring models against gold, as the paper on major entity identification defines it."""

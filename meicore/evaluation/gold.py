@@ -1,0 +1,69 @@
+"""What counts as gold, and the cast that a model under test is given for it."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from meicore.formats.naming import without_possessive
+from meicore.story import Annotation, Entity, Mention, Span, Status
+
+MAJOR_ENTITIES = 5
+MIN_MENTIONS = 5
+_GOLD_STATUSES = {Status.CHECKED, Status.ADJUDICATED}
+
+
+def gold_mentions(gold: Annotation) -> list[Mention]:
+    """The cast's accepted mentions in reviewed ranges, in reading order, each with any closing 's cut."""
+    accepted = (m for m in gold.mentions if m.status in _GOLD_STATUSES and m.entity is not None)
+    return sorted(inside(gold.reviewed, map(_cut_possessive, accepted)), key=lambda mention: mention.span)
+
+
+def inside(ranges: Sequence[Span], mentions: Iterable[Mention]) -> list[Mention]:
+    """The mentions that the ranges cover wholly. Ranges that touch count as one."""
+    merged: list[Span] = []
+    for span in sorted(ranges):
+        if merged and span.start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(span)
+    starts = [span.start for span in merged]
+    return [m for m in mentions if (after := bisect_right(starts, m.start)) and m.end <= merged[after - 1].end]
+
+
+def by_frequency(gold: Annotation) -> list[tuple[Entity, int]]:
+    """The entities that have gold mentions, with how many: the most first, and the earliest on a tie."""
+    entities: dict[str | None, Entity] = {entity.id: entity for entity in gold.entities}
+    counts = Counter(mention.entity for mention in gold_mentions(gold))
+    return [(entities[id_], count) for id_, count in counts.most_common() if id_ in entities]
+
+
+def with_cast(gold: Annotation, entities: Sequence[Entity]) -> Annotation:
+    """The gold for these entities alone."""
+    ids = {entity.id for entity in entities}
+    return replace(gold, entities=tuple(entities), mentions=tuple(m for m in gold.mentions if m.entity in ids))
+
+
+def major_entities(gold: Annotation, top: int = MAJOR_ENTITIES) -> Annotation:
+    """The paper's cut of a document with full coreference: its most mentioned entities, if mentioned enough."""
+    return with_cast(gold, [entity for entity, count in by_frequency(gold)[:top] if count >= MIN_MENTIONS])
+
+
+def cast_for(gold: Annotation, *, pinned: bool) -> tuple[Entity, ...]:
+    """Typed, an entity is its names alone. Pinned, it also gets the one gold mention worded most like its name."""
+    mentions = gold_mentions(gold) if pinned else []
+    return tuple(replace(entity, pins=_closest(entity, mentions)) for entity in gold.entities)
+
+
+def _closest(entity: Entity, mentions: Sequence[Mention]) -> tuple[Span, ...]:
+    own = [mention for mention in mentions if mention.entity == entity.id]
+    if not own:
+        return ()
+    return (max(own, key=lambda mention: fuzz.ratio(mention.text.casefold(), entity.name.casefold())).span,)
+
+
+def _cut_possessive(mention: Mention) -> Mention:
+    text = without_possessive(mention.text)
+    return mention if text == mention.text else replace(mention, end=mention.start + len(text), text=text)

@@ -1,0 +1,56 @@
+"""From a path to bytes and from bytes to text, for every reader."""
+
+import re
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from meicore.errors import MeiError
+
+MAX_FILE_BYTES = 250_000_000
+
+# English comes in these. A wider choice makes the library take a few Windows quotation marks for another script.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# The library drops a decoding that looks messy, as any very short text with an accent does.
+_ANY_MESS = 100.0
+_DOCUMENT_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "an EPUB, an Office document or another ZIP archive",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"{\\rtf": "an RTF document",
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_BINARY = re.compile(r"\x00|[\x01-\x08\x0e-\x19]{2}")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise MeiError(f"Cannot read {path}: {error.strerror}. Give the path of a readable file.") from None
+    refuse_larger(data, MAX_FILE_BYTES, path.name)
+    return data
+
+
+def refuse_larger(data: bytes, limit: int, filename: str) -> None:
+    if len(data) > limit:
+        raise MeiError(f"{filename} is larger than the limit of {limit // 1_000_000} MB. Split it into volumes.")
+
+
+def decode(data: bytes, filename: str) -> str:
+    """The file's text, with its line endings as they are and no byte-order mark."""
+    for signature, kind in _DOCUMENT_SIGNATURES.items():
+        if data.startswith(signature):
+            raise MeiError(f"{filename} is {kind}, and only plain text can be read. Save it as UTF-8 text.")
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS, preemptive_behaviour=False).best()
+    if match is None or _BINARY.search(text := str(match)):
+        raise MeiError(f"{filename} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
+    if not text.strip():
+        raise MeiError(f"{filename} is empty. Choose a file that has some text.")
+    return text
+
+
+def printable(text: str) -> str:
+    """The text without the control characters that a terminal would obey."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
