@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz
@@ -58,10 +58,13 @@ def cast_for(gold: Annotation, *, pinned: bool) -> tuple[Entity, ...]:
 
 
 def _closest(entity: Entity, mentions: Sequence[Mention]) -> tuple[Span, ...]:
-    own = [mention for mention in mentions if mention.entity == entity.id]
-    if not own:
-        return ()
-    return (max(own, key=lambda mention: fuzz.ratio(mention.text.casefold(), entity.name.casefold())).span,)
+    own = {mention.span: mention.text for mention in mentions if mention.entity == entity.id}
+    return (closest_span(entity.name, own),) if own else ()
+
+
+def closest_span(name: str, wordings: Mapping[Span, str]) -> Span:
+    """The span worded most like the name, the first on a tie."""
+    return max(wordings, key=lambda span: fuzz.ratio(wordings[span].casefold(), name.casefold()))
 
 
 def _cut_possessive(mention: Mention) -> Mention:
