@@ -1,0 +1,79 @@
+"""What the store returns, and the JSON in which it keeps values. Released forms must stay readable."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from meicore.story import Entity, Mention, Span, Status
+
+Json = dict[str, Any]
+
+
+class Annotator(NamedTuple):
+    id: int
+    name: str
+
+
+class StoryRecord(NamedTuple):
+    """A story as of its newest revision. Times are in UTC."""
+
+    id: int
+    title: str
+    created_at: datetime
+    is_sample: bool
+    revision_id: int
+    words: int
+    golds: int
+
+
+class DeskRecord(NamedTuple):
+    id: int
+    created_at: datetime
+    revision_id: int
+    annotator_id: int
+
+
+class Run(NamedTuple):
+    id: int
+    model: str
+    model_version: str
+    entities: tuple[Entity, ...]
+
+
+class GoldRecord(NamedTuple):
+    id: int
+    name: str
+    created_at: datetime
+    annotator: str | None
+    """None for the model-labelled gold of a sample."""
+    began_as: list[str]
+    """The models whose suggestions the annotator had been shown."""
+
+
+def spans_from_json(pairs: Iterable[list[int]]) -> tuple[Span, ...]:
+    return tuple(Span(*pair) for pair in pairs)
+
+
+def entity_to_json(entity: Entity) -> Json:
+    return {
+        "id": entity.id,
+        "name": entity.name,
+        "aliases": entity.aliases,
+        "narrator": entity.narrator,
+        "pins": entity.pins,
+    }
+
+
+def entity_from_json(value: Json) -> Entity:
+    return Entity(
+        value["name"], value["id"], tuple(value["aliases"]), value["narrator"], spans_from_json(value["pins"])
+    )
+
+
+def mention_to_json(mention: Mention) -> Json:
+    return {"start": mention.start, "end": mention.end, "entity": mention.entity, "status": mention.status}
+
+
+def mention_from_json(value: Json, text: str) -> Mention:
+    start, end = value["start"], value["end"]
+    return Mention(start, end, text[start:end], value["entity"], status=Status(value["status"]))

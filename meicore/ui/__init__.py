@@ -1,0 +1,1 @@
+"""Streamlit widgets, and the text component in plain JS and CSS."""

@@ -1,0 +1,58 @@
+// Streamlit drops values that follow each other quickly. So edits wait here, numbered, until the server says that
+// they are stored. One batch is in flight at a time, and a copy in sessionStorage outlasts a reload.
+
+const RETRY_MS = 4000;
+
+class Outbox {
+  constructor(name, send, changed) {
+    Object.assign(this, { name, send, changed });
+    this.edits = JSON.parse(sessionStorage.getItem(name) ?? "[]");
+    this.client = crypto.randomUUID();
+    this.number = 0;
+    this.tokens = new Set();
+    this.failure = null;
+  }
+
+  add(edit) {
+    this.edits.push({ ...edit, client: this.client, number: ++this.number });
+    this.mirror();
+    this.flush();
+  }
+
+  // Returns the reasons why any edits were refused for good.
+  acknowledge(receipt) {
+    if (!this.tokens.has(receipt?.token)) return [];
+    this.pause();
+    this.edits.splice(0, receipt.settled);
+    this.failure = receipt.failure;
+    this.mirror();
+    if (this.failure) this.timer = setTimeout(() => this.transmit(), RETRY_MS);
+    return receipt.refusals;
+  }
+
+  flush() {
+    if (this.edits.length && !this.timer) this.transmit();
+  }
+
+  // Every batch since the last receipt begins with the same edit, so a late receipt for any of them will do.
+  transmit() {
+    const token = crypto.randomUUID();
+    this.tokens.add(token);
+    this.send({ token, edits: [...this.edits] });
+    this.timer = setTimeout(() => {
+      this.failure ??= "The app is not answering. If it has stopped, start it again.";
+      this.transmit();
+      this.changed();
+    }, RETRY_MS);
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = null;
+    this.tokens.clear();
+  }
+
+  mirror() {
+    sessionStorage.setItem(this.name, JSON.stringify(this.edits));
+  }
+}

@@ -1,0 +1,141 @@
+"""Choose whom to follow and which model to run."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from meicore.model import Suggestion
+from meicore.store import StoryRecord
+from meicore.story import NARRATOR_NAME, Entity
+from meicore.tagger import MODELS
+from meicore.ui.session import workspace
+from meicore.ui.widgets import attempt, literal, model_label, reported, show_error, watch
+from meicore.workspace import Desk, Sheet, cast
+
+_WORDS_A_MINUTE = (90_000, 24_000)
+_FIRST_SUGGESTIONS = 8
+
+
+def show(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
+    tag_job = workspace().models.tag_job(desk)
+    is_tagging = bool(tag_job and tag_job.is_active)
+    st.subheader("1 · Choose the cast", anchor=False)
+    with st.container():
+        _chips(desk, sheet.cast, _suggestions(record, desk))
+    st.text_input(
+        "Add a name",
+        placeholder="Type a name and press Enter",
+        label_visibility="collapsed",
+        icon=":material/add:",
+        key="typed-name",
+        on_change=_add_typed,
+        args=(desk,),
+    )
+    _narrator(desk, sheet.cast)
+    st.subheader("2 · Run a model", anchor=False)
+    _run(record, desk, sheet, is_tagging)
+
+
+def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
+    models = workspace().models
+    job = models.cast_job(desk)
+    if job is None and models.is_quick(record, desk.story):
+        job = models.suggest_cast(desk)
+    if job and job.is_active:
+        watch(job, record)
+    elif job and job.result is not None:
+        st.caption("Click to pick. Numbers count mentions." if job.result else "No names stand out. Type one below.")
+        return job.result
+    else:
+        if job and job.error:
+            show_error(job.error)
+        else:
+            st.caption(f"Type names below, or have the model read the story and suggest some.{_reading_time(record)}")
+        st.button("Suggest names", icon=":material/person_search:", on_click=models.suggest_cast, args=(desk,))
+    return []
+
+
+def _reading_time(record: StoryRecord) -> str:
+    least, most = (max(1, round(record.words / speed)) for speed in _WORDS_A_MINUTE)
+    return f" On a laptop that takes {least} to {most} minutes, once." if most > least else ""
+
+
+def _chips(desk: Desk, present: Sequence[Entity], suggestions: Sequence[Suggestion]) -> None:
+    """Suggestions keep their places when picked, so the next one does not move from under the pointer."""
+    counts: dict[Entity, int | None] = {}
+    for entity, mentions in suggestions:
+        counts.setdefault(next((member for member in present if _stands_for(member, entity)), entity), mentions)
+    key = f"all-suggestions-{desk.record.id}"
+    offered = list(counts)[: None if st.session_state.get(key) else _FIRST_SUGGESTIONS]
+    with st.container(horizontal=True, gap="xsmall", key="chips"):
+        for entity in dict.fromkeys([*offered, *present]):
+            _chip(desk, entity, counts.get(entity), is_picked=entity in present)
+        if more := len(counts.keys() - {*offered, *present}):
+            st.button(f"{more} more…", type="tertiary", on_click=st.session_state.update, args=({key: True},))
+        if len(offered) > 1 and not present:
+            st.button("Pick all", type="tertiary", on_click=attempt, args=(desk.add_entities, offered))
+
+
+def _stands_for(member: Entity, suggested: Entity) -> bool:
+    return cast.is_same(member, suggested) or suggested.name in member.aliases or member.name in suggested.aliases
+
+
+def _chip(desk: Desk, entity: Entity, mentions: int | None, *, is_picked: bool) -> None:
+    st.button(
+        literal(entity.name) + (f" *{mentions:,}*" if mentions else ""),
+        key=f"chip-{entity.id}",
+        type="primary" if is_picked else "secondary",
+        icon=":material/check:" if is_picked else ":material/add:",
+        on_click=attempt,
+        args=(desk.remove_entity, entity.id) if is_picked else (desk.add_entities, [entity]),
+    )
+
+
+def _add_typed(desk: Desk) -> None:
+    if name := " ".join(st.session_state["typed-name"].split()):
+        attempt(desk.add_entities, [Entity(name)])
+    st.session_state["typed-name"] = ""
+
+
+def _narrator(desk: Desk, present: Sequence[Entity]) -> None:
+    names = {entity.id: "An unnamed “I”" if cast.is_unnamed(entity) else entity.name for entity in present}
+    if not any(map(cast.is_unnamed, present)):
+        names[NARRATOR_NAME] = "An unnamed “I”"
+    options = ["", *names]
+    current = next((entity.id for entity in present if entity.narrator), "")
+    # A new key resets the widget when the cast changes elsewhere, as by undo.
+    key = f"narrator-{desk.record.id}-{options}-{current}"
+    st.selectbox(
+        "Narrator",
+        options,
+        options.index(current),
+        format_func=lambda option: names.get(option, "Nobody in the cast"),
+        help="Who says “I” outside quotation marks.",
+        key=key,
+        on_change=lambda: attempt(desk.set_narrator, st.session_state[key] or None),
+    )
+
+
+def _run(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
+    models, names = workspace().models, list(MODELS)
+    last_used = names.index(sheet.run.model) if sheet.run and sheet.run.model in names else 0
+    key = f"model-{desk.record.id}"
+    if key not in st.session_state:
+        st.session_state[key] = names[last_used]
+    model = st.radio("Model", names, format_func=model_label, horizontal=True, label_visibility="collapsed", key=key)
+    st.caption(literal(MODELS[model]))
+    is_due = sheet.needs_run or (sheet.run is not None and sheet.run.model != model)
+    pressed = st.button(
+        "Find mentions again" if sheet.run else "Find mentions",
+        key="find-mentions",
+        type="primary" if is_due else "secondary",
+        icon=":material/play_arrow:",
+        width="stretch",
+        disabled=is_tagging,
+    )
+    with reported():
+        if pressed:
+            models.tag(desk, model)
+            st.rerun()
+    if sheet.run:
+        st.caption("Your corrections stay, and guide the model.")

@@ -1,0 +1,93 @@
+"""Small pieces that every page uses."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from meicore.errors import MeiError
+from meicore.store import StoryRecord
+from meicore.tagger import MODELS
+from meicore.ui.session import workspace
+from meicore.workspace import Job
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes links, icons and arrows of these even when they are escaped. A word joiner breaks them unseen.
+_STILL_ACTIVE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+
+
+def asset(name: str) -> str:
+    return (files("meicore.ui") / "assets" / name).read_text(encoding="utf-8")
+
+
+def apply_style() -> None:
+    st.html(f"<style>{asset('app.css')}</style>")
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text as it is."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _STILL_ACTIVE.sub("\u2060", " ".join(text.split())))
+
+
+def titled(title: str, detail: str) -> None:
+    st.html(f'<div class="mei-titled"><b>{html.escape(title)}</b><span>{html.escape(detail)}</span></div>')
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def local_time(moment: datetime) -> str:
+    local = moment.replace(tzinfo=UTC).astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def model_label(name: str) -> str:
+    return name.upper().replace("MEIRA", "MEIRa") if name in MODELS else name
+
+
+def download(label: str, record: StoryRecord, ending: str, content: Callable[[], str]) -> None:
+    name = (re.sub(r"\W+", "-", record.title).strip("-") or "story") + ending
+    st.download_button(label, content, name, key=f"download-{label}-{name}", on_click="ignore", type="tertiary")
+
+
+def show_error(message: str) -> None:
+    st.error(literal(message), icon=":material/error:")
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """Show a problem that the user can fix in place of the rest of the block."""
+    try:
+        yield
+    except MeiError as error:
+        show_error(str(error))
+
+
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """For a widget's callback, which has no place of its own on the page."""
+    try:
+        action(*arguments)
+    except MeiError as error:
+        st.toast(literal(str(error)), icon=":material/error:", duration="long")
+
+
+@st.fragment(run_every=0.5)
+def watch(job: Job[Any], record: StoryRecord) -> None:
+    """Show a job's progress, and refresh the page when it ends."""
+    if not job.is_active:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.progress(job.fraction, f"{literal(job.stage)}{_time_left(job.seconds_left)}")
+        st.button("Stop", type="tertiary", key=f"stop-{id(job)}", on_click=workspace().models.stop, args=(record,))
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return "…"
+    return f", about {round(seconds / 60)} min left" if seconds > 90 else f", about {round(seconds / 5) * 5 + 5} s left"

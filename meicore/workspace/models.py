@@ -1,0 +1,95 @@
+"""What the models do for a workspace: suggest a cast, tag a desk's story, and be scored against gold."""
+
+from collections.abc import Callable
+from functools import cache
+from threading import Lock
+
+import pandas as pd
+
+import meicore
+from meicore.evaluation.sweep import sweep
+from meicore.model import Model, Progress, Suggestion
+from meicore.store import Store, StoryRecord
+from meicore.story import Story
+from meicore.tagger import make_cast
+from meicore.workspace.desk import Desk
+from meicore.workspace.jobs import Job, Jobs
+from meicore.workspace.readings import Readings
+
+DEFAULT_MODEL = "meira-h"
+QUICK_STORY_WORDS = 6_000
+
+Loader = Callable[[str], Model]
+
+
+def load_model(name: str) -> Model:
+    return meicore.load(name).model
+
+
+class Models:
+    """Each task starts a job, and has a twin that finds the latest such job, if there was one since start-up."""
+
+    def __init__(self, store: Store, readings: Readings, load: Loader) -> None:
+        self._store = store
+        self._readings = readings
+        self._load = cache(load)
+        self._loading = Lock()
+        self._jobs = Jobs()
+
+    def device(self) -> str:
+        return self._model(DEFAULT_MODEL).device
+
+    def is_quick(self, record: StoryRecord, story: Story) -> bool:
+        """Whether a task on this story takes seconds, and so may start unasked."""
+        return record.words <= QUICK_STORY_WORDS or self._readings.has(story)
+
+    def suggest_cast(self, desk: Desk) -> Job[list[Suggestion]]:
+        def work(progress: Progress) -> list[Suggestion]:
+            model = self._model(DEFAULT_MODEL)
+            reading = self._readings.get(model, desk.story, progress)
+            progress("Looking for the cast", 0, 1)
+            return model.suggest_cast(reading)
+
+        return self._jobs.start(desk.record.revision_id, "cast", work)
+
+    def cast_job(self, desk: Desk) -> Job[list[Suggestion]] | None:
+        return self._jobs.find(desk.record.revision_id, "cast")
+
+    def tag(self, desk: Desk, model_name: str) -> Job[int]:
+        """Put new suggestions on the desk, and count them. Edits made while the story is being read are heeded."""
+
+        def work(progress: Progress) -> int:
+            model = self._model(model_name)
+            reading = self._readings.get(model, desk.story, progress)
+            progress("Linking mentions to the cast", 0, 2)
+            cast, decisions = desk.fixed_points()
+            result = model.link(reading, make_cast(cast), decisions)
+            progress("Linking mentions to the cast", 1, 2)
+            desk.show(result)
+            return len(result.mentions)
+
+        make_cast(desk.sheet().cast)
+        return self._jobs.start(desk.record.revision_id, ("tag", desk.record.id), work)
+
+    def tag_job(self, desk: Desk) -> Job[int] | None:
+        return self._jobs.find(desk.record.revision_id, ("tag", desk.record.id))
+
+    def evaluate(self, record: StoryRecord, gold_id: int, model_name: str) -> Job[pd.DataFrame]:
+        """The heatmap's frame. The model gets the gold's typed names, and neither pins nor decisions."""
+
+        def work(progress: Progress) -> pd.DataFrame:
+            model, gold = self._model(model_name), self._store.gold(gold_id)
+            return sweep(model, self._readings.get(model, gold.story, progress), gold, progress=progress)
+
+        return self._jobs.start(record.revision_id, ("evaluate", gold_id, model_name), work)
+
+    def evaluation_job(self, record: StoryRecord, gold_id: int, model_name: str) -> Job[pd.DataFrame] | None:
+        return self._jobs.find(record.revision_id, ("evaluate", gold_id, model_name))
+
+    def stop(self, record: StoryRecord) -> None:
+        """Stop all work on this story."""
+        self._jobs.stop(record.revision_id)
+
+    def _model(self, name: str) -> Model:
+        with self._loading:
+            return self._load(name)

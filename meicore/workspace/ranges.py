@@ -1,0 +1,29 @@
+"""Sets of characters, held as spans in order that do not touch."""
+
+from collections.abc import Iterable, Sequence
+
+from meicore.story import Span
+
+
+def merge(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def subtract(whole: Span, holes: Iterable[Span]) -> list[Span]:
+    edges = [whole.start, *(edge for hole in merge(holes) for edge in hole), whole.end]
+    return [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
+def common(whole: Span, sets: Iterable[Sequence[Span]]) -> list[Span]:
+    """The parts of `whole` that are in every set."""
+    return subtract(whole, (gap for spans in sets for gap in subtract(whole, spans)))
+
+
+def covers(spans: Iterable[Span], inner: Span) -> bool:
+    return any(span.contains(inner) for span in spans)

@@ -1,0 +1,88 @@
+"""A data folder: its library of stories, its annotators and their desks."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from meicore.errors import MeiError
+from meicore.store import Annotator, DeskRecord, Store, StoryRecord
+from meicore.story import Annotation, Story
+from meicore.workspace.desk import Desk
+from meicore.workspace.models import Loader, Models, load_model
+from meicore.workspace.readings import Readings
+
+DATABASE_FILE = "workbench.db"
+FIRST_ANNOTATOR = "Me"
+MAX_TITLE_CHARACTERS = 200
+_OPEN_DESKS = 4
+_WORDS_FOR_A_TITLE = 6
+
+
+class Workspace:
+    """Safe to share between threads."""
+
+    def __init__(self, home: Path, load: Loader = load_model) -> None:
+        self.home = home
+        self._store = Store(home / DATABASE_FILE)
+        self._readings = Readings(home / "readings")
+        self._open_desk = lru_cache(_OPEN_DESKS)(self._new_desk)
+        self.models = Models(self._store, self._readings, load)
+        if not self._store.annotators():
+            self._store.choose_annotator(FIRST_ANNOTATOR)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def annotators(self) -> list[Annotator]:
+        """The one at work comes first."""
+        return self._store.annotators()
+
+    def switch_annotator(self, name: str) -> None:
+        """Work as that annotator from now on. A new name begins with empty desks."""
+        self._store.choose_annotator(_annotator_name(name))
+
+    def rename_annotator(self, name: str) -> None:
+        self._store.rename_annotator(self.annotators()[0].id, _annotator_name(name))
+
+    def stories(self) -> list[StoryRecord]:
+        return self._store.stories()
+
+    def add_story(self, story: Story) -> StoryRecord:
+        """A story with no title is named after its first words."""
+        opening = story.text[:MAX_TITLE_CHARACTERS].strip().partition("\n")[0].split()[:_WORDS_FOR_A_TITLE]
+        title = story.title.strip() or " ".join(opening) or "Untitled"
+        if len(title) > MAX_TITLE_CHARACTERS:
+            raise MeiError(f"A title is at most {MAX_TITLE_CHARACTERS} characters long. Use a shorter one.")
+        return self._record(self._store.add_story(replace(story, title=title)))
+
+    def open_sample(self, gold: Annotation) -> StoryRecord:
+        """Add a sample with its gold. A desk that is still untouched gets the gold's cast, but none of its answers."""
+        record = self._record(self._store.add_sample(gold))
+        desk = self.desk(record)
+        sheet = desk.sheet()
+        if not (sheet.undo_label or sheet.redo_label):
+            desk.add_entities([replace(entity, pins=()) for entity in gold.entities])
+        return record
+
+    def delete_story(self, record: StoryRecord) -> None:
+        """Delete the story with every annotator's work on it, its gold and its reading."""
+        story = self._store.story(record.revision_id)
+        self._store.delete_story(record.id)
+        self.models.stop(record)
+        self._readings.forget(story)
+
+    def desk(self, record: StoryRecord) -> Desk:
+        """The desk of the annotator at work."""
+        return self._open_desk(self._store.desk(record.revision_id, self.annotators()[0].id))
+
+    def _new_desk(self, record: DeskRecord) -> Desk:
+        return Desk(self._store, record)
+
+    def _record(self, story_id: int) -> StoryRecord:
+        return next(record for record in self.stories() if record.id == story_id)
+
+
+def _annotator_name(name: str) -> str:
+    if not name.strip():
+        raise MeiError("An annotator needs a name. Type one.")
+    return name.strip()

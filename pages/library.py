@@ -1,0 +1,18 @@
+import streamlit as st
+
+from meicore.ui import library
+from meicore.ui.session import workspace
+
+st.title("MEI Workbench", anchor=False)
+st.markdown(
+    "Name the characters, places or things in a story, and see **every mention** of them: by name, description or "
+    "pronoun. Correct what the model gets wrong, save the result as gold, and score models against it."
+)
+records = workspace().stories()
+shelves, adding = st.columns([6, 5], gap="large")
+with shelves:
+    if records:
+        library.shelf(records)
+    library.sample_shelf(records)
+with adding:
+    library.add_story()

@@ -1,0 +1,38 @@
+import streamlit as st
+
+from meicore.ui.session import workspace
+from meicore.ui.widgets import attempt, literal
+
+st.title("Settings", anchor=False)
+names = [annotator.name for annotator in workspace().annotators()]
+rename, switch = f"rename-{names}", f"switch-{names}"
+
+with st.container(width=680):
+    st.header("Annotator", anchor=False)
+    st.caption(f"You are working as {literal(names[0])}. Each annotator sees only their own cast and corrections.")
+    with st.container(horizontal=True):
+        st.text_input(
+            "Your name",
+            names[0],
+            max_chars=60,
+            key=rename,
+            on_change=lambda: attempt(workspace().rename_annotator, st.session_state[rename]),
+        )
+        st.selectbox(
+            "Work as someone else",
+            names[1:],
+            index=None,
+            placeholder="Choose or type a name",
+            accept_new_options=True,
+            key=switch,
+            on_change=lambda: attempt(workspace().switch_annotator, st.session_state[switch] or names[0]),
+        )
+
+    st.header("Data folder", anchor=False)
+    st.caption("Stories, corrections and gold are kept here. To use another folder, set `MEI_HOME` and start again.")
+    st.code(str(workspace().home), language=None, wrap_lines=True)
+
+    st.header("Device", anchor=False)
+    st.caption("The models run on a CUDA or Apple GPU if there is one, and otherwise on the processor.")
+    with st.spinner("Loading the model…"):
+        st.code(workspace().models.device(), language=None)

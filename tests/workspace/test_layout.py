@@ -1,0 +1,44 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+from meicore.story import Span, Story
+from meicore.workspace.layout import LONGEST_PAGE, breaks, paginate
+
+PROSE = (
+    "Ada came down to the quay before it was light, and found that Bea had been there before her. The boat was gone, "
+    "and so were the oars. Mr. Vale said that he had seen nothing at all, and Ada did not believe a word of it."
+)
+
+
+def kinds(text):
+    return [found.kind for found in breaks(text)]
+
+
+@given(some.lists(some.tuples(some.sampled_from(["Ada ran. ", "x", "so on ", "Go.\r\n\r\n"]), some.integers(1, 9000))))
+def test_pages_tile_the_story_and_none_is_too_long(runs):
+    text = "A" + "".join(piece * times for piece, times in runs[:4])
+    pages = paginate(Story(text))
+    assert "".join(text[start:end] for start, end in pages) == text
+    assert all(0 < end - start <= LONGEST_PAGE for start, end in pages)
+
+
+def test_pages_begin_with_a_paragraph_and_leave_out_what_is_not_story():
+    body = f"{PROSE}\n\n" * 200
+    pages = paginate(Story(f"Head{body}Foot", excluded=(Span(0, 4), Span(4 + len(body), 8 + len(body)))))
+    assert (pages[0].start, pages[-1].end) == (4, 4 + len(body))
+    assert len(pages) > 2
+    assert all(body[page.start - 4 :].startswith("Ada came") for page in pages)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_hard_wrapped_lines_are_reflowed(newline):
+    paragraph = newline.join(textwrap.wrap(PROSE, 70))
+    assert kinds(f"{paragraph}{newline}{newline}{paragraph}") == ["paragraph"]
+
+
+def test_verse_and_unwrapped_paragraphs_keep_their_breaks():
+    assert kinds("The tide is out,\nThe boat is gone,\nAnd Ada waits.") == ["line", "line"]
+    assert kinds(f"{PROSE}\n“No,” said Bea.\n{PROSE}") == ["paragraph", "paragraph"]
