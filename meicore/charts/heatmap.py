@@ -29,6 +29,8 @@ def heatmap(frame: pd.DataFrame) -> go.Figure:
         margin={"l": 10, "r": 10, "t": 30, "b": 60},
         paper_bgcolor=_CLEAR,
         plot_bgcolor=_CLEAR,
+        # That button uploads the chart, with the names in it, to Plotly.
+        modebar={"remove": ["sendChartToCloud"], "bgcolor": _CLEAR, "color": "gray", "activecolor": "gray"},
     )
 
 

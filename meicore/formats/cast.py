@@ -28,17 +28,27 @@ def read_cast(data: bytes, filename: str, story: Story) -> tuple[Entity, ...]:
         return tuple(_entity(row, f"{filename}, line {line}") for line, row in rows)
     if suffix in {".csv", ".tsv"}:
         raise MeiError(f"{filename} has no column headed 'name'. Add a first line such as: name,aliases,narrator")
-    lines = (line.strip() for line in text.splitlines())
+    lines = map(_tidy, text.splitlines())
     return tuple(Entity(line) for line in lines if line and not line.startswith("#"))
 
 
 def dumps(suggestions: Sequence[Suggestion]) -> str:
     """A table that `read_cast` reads back, with each entity's number of mentions for whoever edits it."""
     rows = [
-        (e.name, "; ".join(e.aliases), "yes" if e.narrator else "no", "" if e.id == e.name else e.id, mentions)
+        (
+            e.name,
+            "; ".join(map(_tidy, e.aliases)),
+            "yes" if e.narrator else "no",
+            "" if e.id == e.name else e.id,
+            mentions,
+        )
         for e, mentions in suggestions
     ]
     return csv.dump_table(["name", "aliases", "narrator", "id", "mentions"], rows)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split())
 
 
 def _entity(row: dict[str, str], where: str) -> Entity:
@@ -47,5 +57,5 @@ def _entity(row: dict[str, str], where: str) -> Entity:
     narrator = row.get("narrator", "").lower()
     if narrator not in _YES | _NO:
         raise MeiError(f"{where}: narrator is {row['narrator']!r}. Write yes or no.")
-    aliases = (alias.strip() for alias in re.split(r"[;|,\r\n]", row.get("aliases", "")))
-    return Entity(row["name"], row.get("id", ""), tuple(filter(None, aliases)), narrator in _YES)
+    aliases = map(_tidy, re.split(r"[;|,\r\n]", row.get("aliases", "")))
+    return Entity(_tidy(row["name"]), row.get("id", ""), tuple(filter(None, aliases)), narrator in _YES)

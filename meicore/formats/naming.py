@@ -5,14 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from meicore.story import NARRATOR_NAME
+from meicore.text.pronouns import Pronoun, pronoun_of
 
 _POSSESSIVE = re.compile(r"(?<=\S)\s*['’][sS]\Z")
-_FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself"])
-_PRONOUNS = _FIRST_PERSON | frozenset(
-    "we us our ours ourselves you your yours yourself yourselves thou thee thy thine thyself ye "
-    "he him his himself she her hers herself it its itself they them their theirs themselves 'em ’em 's ’s "
-    "this that these those who whom whose which one oneself here there".split()
-)
+_OTHER_PRO_FORMS = frozenset("this that these those who whom whose which one oneself here there 'em ’em ’s".split())
 
 
 def without_possessive(wording: str) -> str:
@@ -22,9 +18,14 @@ def without_possessive(wording: str) -> str:
 
 def designative_phrase(wordings: Sequence[str]) -> str:
     """The commonest wording that is no pronoun, the earliest on a tie; "I" for a nameless first person."""
-    names = [without_possessive(wording) for wording in wordings if wording.lower() not in _PRONOUNS]
-    if not names and any(wording.lower() in _FIRST_PERSON for wording in wordings):
+    names = [without_possessive(wording) for wording in wordings if not _is_pro_form(wording)]
+    if not names and any(pronoun_of(wording) == Pronoun.I for wording in wordings):
         return NARRATOR_NAME
     candidates = names or wordings
     counts = Counter(wording.lower() for wording in candidates)
     return max(candidates, key=lambda wording: counts[wording.lower()])
+
+
+def _is_pro_form(wording: str) -> bool:
+    # Tokenisers take "I." at the end of a sentence for an initial, and leave the stop on it.
+    return pronoun_of(wording.rstrip(".")) != Pronoun.NONE or wording.lower() in _OTHER_PRO_FORMS

@@ -4,11 +4,11 @@ import re
 
 from meicore.story import Span, Story
 
-_MARKER = r"\*{{3}} ?{} OF (?:THE|THIS) PROJECT GUTENBERG"
+_MARKER = r"\*{{3}}\s?{}\sOF\s(?:THE|THIS)\sPROJECT\sGUTENBERG"
 # A long title wraps, so the closing stars may be on the next line.
 _HEADER_END = re.compile(_MARKER.format("START") + r"(?:[^*]{0,300}\*{3}|[^\r\n]*)", re.IGNORECASE)
 _FOOTER_START = re.compile(
-    _MARKER.format("END") + r"|(?<![^\r\n])End of (?:the |this )?Project Gutenberg", re.IGNORECASE
+    _MARKER.format("END") + r"|(?<![^\r\n])End\sof\s(?:the\s|this\s)?Project\sGutenberg", re.IGNORECASE
 )
 
 

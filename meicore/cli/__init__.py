@@ -1,0 +1,39 @@
+"""The `mei` command. Slow imports wait inside the commands, so that help and errors come at once."""
+
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from meicore.cli.app import app
+from meicore.cli.cast import cast
+from meicore.cli.evaluate import evaluate
+from meicore.cli.output import notice
+from meicore.cli.tag import tag
+from meicore.cli.train import train
+from meicore.errors import MeiError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MeiError as error:
+            notice(f"Error: {error}")
+            raise typer.Exit(1) from None
+
+
+mei = typer.Typer(
+    cls=_Commands,
+    help="Find, correct and score every mention of chosen characters in a story.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (app, tag, cast, evaluate, train):
+    mei.command()(command)
+
+
+def main() -> None:
+    mei(prog_name="mei")

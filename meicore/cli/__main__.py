@@ -1,0 +1,3 @@
+from meicore.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""`mei cast`: a story's major entities, as a file that `mei tag --cast` reads."""
+
+import meicore
+from meicore.cli import options
+from meicore.cli.options import Format
+from meicore.cli.output import check_output, write_output
+from meicore.cli.progress import progress_bar
+from meicore.errors import MeiError
+from meicore.story import Annotation
+
+
+def cast(
+    story_path: options.StoryPath,
+    model: options.ModelName = options.DEFAULT_MODEL,
+    encoder: options.EncoderFolder = None,
+    format_: options.OutputFormat = None,
+    output: options.OutputPath = None,
+) -> None:
+    """Suggest the story's major entities, for `mei tag --cast`. Writes CSV, or JSON, which also keeps their pins."""
+    from meicore.formats import cast as cast_table
+    from meicore.formats import json
+
+    format_ = options.choose_format(format_, output, Format.CSV)
+    check_output(output, [story_path])
+    story = options.open_story(story_path)
+    with progress_bar() as progress:
+        loaded = meicore.load(model, encoder=encoder).model
+        suggestions = loaded.suggest_cast(loaded.read(story, progress))
+    if not suggestions:
+        raise MeiError("No entity stands out in this story. Name the ones that you want, with `mei tag -e NAME`.")
+    untagged = Annotation(story, tuple(s.entity for s in suggestions), (), (), loaded.name, loaded.version)
+    write_output(json.dumps(untagged) if format_ == Format.JSON else cast_table.dumps(suggestions), output)

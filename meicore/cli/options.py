@@ -1,0 +1,55 @@
+"""Arguments and options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from meicore.errors import MeiError
+from meicore.story import Story
+from meicore.tagger import MODELS
+
+DEFAULT_MODEL = "meira-h"
+MODEL_HELP = f"{', '.join(MODELS)}, or a folder of weights."
+
+
+class Format(StrEnum):
+    JSON = "json"
+    CSV = "csv"
+
+
+StoryPath = Annotated[Path, typer.Argument(metavar="STORY", help="A plain-text file.")]
+ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=MODEL_HELP)]
+EncoderFolder = Annotated[
+    Path | None,
+    typer.Option("--encoder", metavar="FOLDER", help="Take the base encoder from here, and download nothing."),
+]
+OutputFormat = Annotated[
+    Format | None, typer.Option("--format", "-f", case_sensitive=False, help="By default, the suffix of -o decides.")
+]
+OutputPath = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write here instead of to standard output.")
+]
+
+
+def choose_format(asked: Format | None, output: Path | None, default: Format) -> Format:
+    suffix = output.suffix.lower().lstrip(".") if output else ""
+    if asked or not suffix:
+        return asked or default
+    try:
+        return Format(suffix)
+    except ValueError:
+        raise MeiError(f"No format is known for {output}. End the name in .json or .csv, or choose with -f.") from None
+
+
+def open_story(path: Path) -> Story:
+    from meicore.formats import read_story
+    from meicore.formats.files import read_bytes
+
+    return read_story(read_bytes(path), as_typed(path.name))
+
+
+def as_typed(argument: str) -> str:
+    """Under an ASCII locale, Python hands over an argument's UTF-8 bytes undecoded."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

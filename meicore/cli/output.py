@@ -1,0 +1,78 @@
+"""Results go to standard output or a file, as UTF-8 under any locale. All else goes to standard error."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from meicore.errors import MeiError
+from meicore.formats.files import printable
+
+messages = Console(stderr=True, highlight=False)
+
+
+def literal(text: str) -> Text:
+    """A user's words, which neither rich nor the terminal will take as instructions."""
+    return Text(printable(text))
+
+
+def notice(message: str) -> None:
+    messages.print(literal(message), soft_wrap=True)
+
+
+def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse now a path that `write_output` would fail on after the slow work, or that is one of the inputs."""
+    if path is None:
+        return
+    with _explaining_failure(path):
+        if path.is_dir():
+            raise MeiError(f"{path} is a folder. Give the name of a file to write.")
+        if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
+            raise MeiError(f"{path} is an input, and writing there would destroy it. Choose another name.")
+        if not _is_stream(path):
+            with _draft_of(path) as draft:
+                draft.touch()
+
+
+def write_output(text: str, path: Path | None) -> None:
+    """A file is replaced whole or not at all."""
+    data = text.encode("utf-8")
+    if path is None:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    with _explaining_failure(path):
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        with _draft_of(path) as draft:
+            draft.write_bytes(data)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path.resolve())
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device must be written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.resolve().with_name(f".mei-{os.getpid()}.tmp")
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MeiError(f"Cannot write {path}: {error.strerror}. Choose a folder that exists and is writable.") from None

@@ -1,0 +1,66 @@
+"""`mei tag`: a story and a cast in, mentions out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import meicore
+from meicore.cli import options
+from meicore.cli.options import Format
+from meicore.cli.output import check_output, notice, write_output
+from meicore.cli.progress import progress_bar
+from meicore.formats import csv
+from meicore.formats.files import read_bytes
+from meicore.story import Annotation, Entity, Story
+from meicore.tagger import make_cast
+
+
+def tag(
+    story_path: options.StoryPath,
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--entity", "-e", metavar="NAME", help="A name or a description. Repeat it for each entity."),
+    ] = None,
+    cast_path: Annotated[
+        Path | None, typer.Option("--cast", metavar="FILE", help="A name a line, or what `mei cast` writes.")
+    ] = None,
+    narrator: Annotated[str | None, typer.Option(metavar="NAME", help='Who says "I" outside quotations.')] = None,
+    model: options.ModelName = options.DEFAULT_MODEL,
+    encoder: options.EncoderFolder = None,
+    format_: options.OutputFormat = None,
+    output: options.OutputPath = None,
+) -> None:
+    """Find every mention of the chosen entities, or of the suggested cast when none is given. Writes JSON or CSV."""
+    from meicore.formats import json
+
+    dumps = csv.dumps if options.choose_format(format_, output, Format.JSON) == Format.CSV else json.dumps
+    check_output(output, [story_path, cast_path])
+    story = options.open_story(story_path)
+    narrator = None if narrator is None else options.as_typed(narrator)
+    cast = _given_cast(names or [], cast_path, narrator, story)
+    with progress_bar() as progress:
+        result = meicore.load(model, encoder=encoder).tag(story, cast, narrator, progress)
+    write_output(dumps(result), output)
+    _sum_up(result, suggested=cast is None)
+
+
+def _given_cast(names: list[str], path: Path | None, narrator: str | None, story: Story) -> Sequence[Entity] | None:
+    from meicore.formats.cast import read_cast
+
+    if not names and path is None:
+        return None
+    listed = read_cast(read_bytes(path), path.name, story) if path else ()
+    return make_cast([*listed, *map(options.as_typed, names)], narrator)
+
+
+def _sum_up(result: Annotation, *, suggested: bool) -> None:
+    if suggested:
+        notice(f"No cast was given, so the suggested one was used: {', '.join(e.name for e in result.entities)}.")
+    for entity in result.unmatched:
+        notice(
+            f"Nothing in the story matched {entity.name!r}. "
+            "Check the spelling, or try a name or description that the story uses; `mei cast` lists some."
+        )
+    notice(f"Mentions found: {len(result.mentions):,}.")

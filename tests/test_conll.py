@@ -1,0 +1,81 @@
+import pytest
+from conll_files import conll
+from hypothesis import given
+from hypothesis import strategies as st
+
+from meicore.errors import MeiError
+from meicore.formats.conll import detokenise, read_conll
+from meicore.story import Span
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "gold.conll").write_bytes(content.encode())
+        return read_conll(tmp_path / "gold.conll")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("tokens", "text"),
+    [
+        ("I do n't know ; Ada 's sure . ¶ We can not stay !", "I don't know; Ada's sure. We cannot stay!"),
+        ("`` Go , '' said Ada , `` now . ''", '"Go," said Ada, "now."'),
+        ('" Go , " said Ada . ¶ " Why ? "', '"Go," said Ada. "Why?"'),
+        ('" It rained . ¶ " It stopped , " he said .', '"It rained. "It stopped," he said.'),
+        ('Never , " said Ada . ¶ She said " no " twice .', 'Never," said Ada. She said "no" twice.'),
+        ("“ She wo n’t , ” said Zoë ’s aunt .", "“She won’t,” said Zoë’s aunt."),
+        ("The cook ’ s pot isn ’ t hot to - day", "The cook’s pot isn’t hot to-day"),
+        ("' The twins ' boat is mine , ' said Ada .", "'The twins' boat is mine,' said Ada."),
+        ("Ada -LRB- ten -RRB- ran [ far ] -- too far", "Ada (ten) ran [far]--too far"),
+        ("It is _ my _ boat , and 't is $ 3 .", "It is _my_ boat, and 'tis $3."),
+    ],
+)
+def test_tokens_become_natural_text(tokens, text):
+    assert detokenise([sentence.split() for sentence in tokens.split("¶")])[0] == text
+
+
+@given(st.lists(st.lists(st.sampled_from(["Ada", "🦊", "s", "n't", *"\"'“”‘’_-,.()"]))))
+def test_every_token_can_be_sliced_back_out(sentences):
+    text, spans = detokenise(sentences)
+    assert [[text[start:end] for start, end in sentence] for sentence in spans] == sentences
+    assert "  " not in text
+
+
+@pytest.mark.parametrize(("separator", "newline"), [("\t", "\n"), ("   ", "\r\n")])
+def test_nested_mentions_keep_their_words_and_clusters(read, separator, newline):
+    content = conll("quay", "Ada/(0) ran .", "Her/(12|(0) aunt/12) did n't .", separator=separator)
+    [gold] = read(content.replace("\n", newline))
+    assert (gold.story.title, gold.text) == ("quay", "Ada ran. Her aunt didn't.")
+    assert [(m.text, m.entity) for m in gold.mentions] == [("Ada", "0"), ("Her aunt", "12"), ("Her", "0")]
+    assert gold.reviewed == (Span(0, len(gold.text)),)
+
+
+def test_a_file_may_hold_many_documents_and_an_empty_last_column(read):
+    second = conll("two_(b)", "Bea/(0) hid").replace("\t-", "\t").replace("part 000", "part 001")
+    assert [gold.story.title for gold in read(conll("one", "Ada/(0) ran") + second)] == ["one", "two_(b) (part 1)"]
+
+
+def test_a_cluster_is_named_by_its_commonest_name_or_description(read):
+    [gold] = read(
+        conll("quay", "She/(0) she/(0) she/(0) Ada/(0) the/(0 cook 's/0) The/(0 cook/0) My/(1) me/(1) we/(2)")
+    )
+    assert [(e.name, e.narrator) for e in gold.entities] == [("the cook", False), ("I", True), ("we", False)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (conll("q", "Ada ran/3)"), "line 3: a mention of cluster 3 closes"),
+        (conll("q", "Ada/(3 ran"), "opens on line 2 never closes"),
+        (conll("q", "Ada/(x)"), r"line 2: '\(x\)' is not a cluster mark"),
+        (conll("q", "Ada").replace("#end document\n", ""), "ends without '#end document'"),
+        (conll("q", "Ada").replace("\t*\t-", ""), "line 2: expected a document"),
+        (conll("q"), "line 2: the document has no words"),
+        ("Ada ran.\n", "line 1: expected '#begin document"),
+    ],
+)
+def test_a_malformed_file_is_refused_with_its_line(read, content, cause):
+    with pytest.raises(MeiError, match=f"gold.conll.*{cause}"):
+        read(content)

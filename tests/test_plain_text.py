@@ -1,0 +1,86 @@
+import io
+import zipfile
+
+import pytest
+
+from meicore.errors import MeiError
+from meicore.formats import MAX_STORY_BYTES, json, read_story
+from meicore.formats.text import story_from_text
+from meicore.samples import samples
+
+START = "*** START OF THE PROJECT GUTENBERG EBOOK QUAY ***"
+END = "*** END OF THE PROJECT GUTENBERG EBOOK QUAY ***"
+
+
+def told(story):
+    """The words outside the excluded ranges."""
+    hidden = {index for span in story.excluded for index in range(*span)}
+    return "".join(char for index, char in enumerate(story.text) if index not in hidden).split()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["“Zoë,” he said.", "é", "“A”", "Renée — £3…", "Ada ran.\r\nShe fell.", samples()[1].text], ids=range(6)
+)
+def test_every_usual_encoding_gives_the_same_text(text, encoding):
+    assert read_story(text.encode(encoding), "quay.txt").text == text
+
+
+def test_a_story_is_titled_after_its_file():
+    assert read_story("🦊 Ада ran.".encode(), "tales/The Quay.txt").title == "The Quay"
+
+
+def test_our_json_can_stand_for_its_story():
+    sample = samples()[0]
+    assert read_story(json.dumps(sample).encode(), "gold.json") == sample.story
+
+
+def zipped():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("mimetype", "application/epub+zip")
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("filename", "data", "cause"),
+    [
+        ("a.txt", b"", "is empty"),
+        ("a.txt", b"\xef\xbb\xbf \r\n", "is empty"),
+        ("a.txt", bytes(range(256)), "binary"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
+        ("a.txt", "Ada ran.".encode("utf-16-le"), "unknown encoding"),
+        ("a.txt", b"%PDF-1.7\nAda ran.", "a PDF"),
+        ("a.epub", zipped(), "EPUB"),
+        ("a.docx", zipped(), "Office document"),
+        ("a.rtf", b"{\\rtf1 Ada ran.}", "RTF"),
+        ("a.HTML", b"<p>Ada ran.</p>", "markup"),
+    ],
+    ids=range(10),
+)
+def test_a_file_that_is_no_plain_text_is_refused_by_name(filename, data, cause):
+    with pytest.raises(MeiError, match=f"{filename} .*{cause}"):
+        read_story(data, filename)
+
+
+def test_a_file_past_the_limit_is_refused_with_the_limit():
+    with pytest.raises(MeiError, match="60 MB"):
+        read_story(b"a" * (MAX_STORY_BYTES + 1), "a.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Title: Ada\n{START}\nAda ran.\n{END}\nAda may be copied.",
+        f"Title: Ada\r\n{START}\r\nAda ran.\r\nEnd of the Project Gutenberg EBook of Ada\r\n{END}\r\n",
+        "Title: Ada\n***START OF THIS PROJECT GUTENBERG EBOOK ADA AND\nHER AUNT***\nAda ran.",
+        f"Ada ran.\n{END}\nAda may be copied.",
+        f"{START}\nAda\n{END}\nLicence\nTitle: Two\n{START}\nran.\n{END}\nLicence",
+        "Ada ran.",
+    ],
+    ids=["both", "older footer", "wrapped title", "footer alone", "two books", "neither"],
+)
+def test_gutenberg_matter_is_excluded_and_the_text_kept_whole(text):
+    story = story_from_text(text, "Quay")
+    assert story.text == text
+    assert told(story) == ["Ada", "ran."]
