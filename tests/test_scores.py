@@ -12,10 +12,11 @@ from meicore.story import Annotation, Entity, Mention, Span, Status, Story
 
 TEXT = "Ada met Bea. She took Ada’s hat. She ran."
 ADA, BEA, SHE, ADAS, ADA_AGAIN, SHE_AGAIN = (0, 3), (8, 11), (13, 16), (22, 27), (22, 25), (33, 36)
+WHOLE = (0, len(TEXT))
 TABLE = "dataset,document,cluster,phrase\ntales,quay,2,the skipper\ntales,quay,0,i\n"
 
 
-def tagged(*tags, status=Status.CHECKED, reviewed=((0, len(TEXT)),)):
+def tagged(*tags, status=Status.CHECKED, reviewed=(WHOLE,)):
     mentions = tuple(Mention(*span, TEXT[slice(*span)], entity, None, status) for span, entity in tags)
     return Annotation(Story(TEXT), (Entity("Ada"), Entity("Bea")), mentions, tuple(Span(*span) for span in reviewed))
 
