@@ -82,8 +82,8 @@ def test_the_suggested_cast_is_the_default_and_can_be_given_back(cast_file):
     by_default = run("tag", "sample.txt")
     assert "suggested" in by_default.stderr
     assert "Pip" in names(by_default.stdout)
-    given = run("tag", "sample.txt", "--cast", cast_file, "-e", "the log")
-    assert names(given.stdout) == [*names(by_default.stdout), "the log"]
+    given = run("tag", "sample.txt", "--cast", cast_file, "-e", "Xyzzy")
+    assert names(given.stdout) == [*names(by_default.stdout), "Xyzzy"]
 
 
 def test_a_windows_file_under_an_ascii_locale_comes_out_as_intact_utf8():
