@@ -15,7 +15,7 @@ def train(
     data: Annotated[Path, typer.Argument(help="The folder of corpora; the model card gives its layout.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the weights and checkpoints.")],
     labels: Annotated[Path, typer.Option(help="The folder of model-labelled passages.")] = Path("labels"),
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over all the data, in the longest stage.")] = 4,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over all the data, in the longest stage.")] = 3,
     encoder: EncoderFolder = None,
 ) -> None:
     """Train MEIRa-S and MEIRa-H. If it is stopped, the same command resumes it."""

@@ -1,5 +1,7 @@
 """RoBERTa's lower layers, with low-rank adapters on the upper ones."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
@@ -21,18 +23,15 @@ class Adapter(nn.Module):
         self.down = nn.Parameter(torch.randn(rank, inputs) / (3 * inputs) ** 0.5)
         self.up = nn.Parameter(torch.zeros(outputs, rank))
 
-    def attach(self, linear: nn.Module) -> None:
-        linear.register_forward_hook(self._add_change)
-
     def merge_into(self, linear: nn.Module) -> None:
         linear.get_parameter("weight").data.addmm_(self.up.data, self.down.data, alpha=_ADAPTER_SCALE)
 
-    def _add_change(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+    def add_change(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         return torch.addmm(output[0], inputs[0][0] @ self.down.T, self.up.T, alpha=_ADAPTER_SCALE)[None]
 
 
 def make_adapters(config: Config) -> nn.ModuleList:
-    """One adapter for each linear layer above the frozen ones, in the order of `Encoder.tuned_linears`."""
+    """One adapter for each linear layer above the frozen ones: query, key, value, output, then the two dense ones."""
     width = config.encoder_width
     shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
     layers = max(config.tapped_layers) - config.frozen_layers
@@ -48,8 +47,24 @@ class Encoder(nn.Module):
         self.embeddings, self.layers = _load_roberta(folder, config)
         self.requires_grad_(False).eval()
 
-    def tuned_linears(self) -> list[nn.Linear]:
-        return [part for part in self.layers[self.config.frozen_layers :].modules() if isinstance(part, nn.Linear)]
+    @contextmanager
+    def training_with(self, adapters: nn.ModuleList) -> Iterator[None]:
+        """For training: the adapters stay apart, and get gradients."""
+        with ExitStack() as undo:
+            for adapter, linear in self._adapted(adapters):
+                undo.enter_context(linear.register_forward_hook(adapter.add_change))
+            undo.callback(self.eval)
+            self.layers[self.config.frozen_layers :].train()
+            yield
+
+    def merge(self, adapters: nn.ModuleList) -> None:
+        """For reading: the adapters are added into the weights, and cost nothing."""
+        for adapter, linear in self._adapted(adapters):
+            adapter.merge_into(linear)
+
+    def _adapted(self, adapters: nn.ModuleList) -> Iterator[tuple[Adapter, nn.Linear]]:
+        linears = [part for part in self.layers[self.config.frozen_layers :].modules() if isinstance(part, nn.Linear)]
+        return zip((adapter for adapter in adapters if isinstance(adapter, Adapter)), linears, strict=True)
 
     def frozen_states(self, window: Window) -> Tensor:
         """returns: (n_subwords, width), which training caches."""

@@ -1,5 +1,7 @@
 """The paper's identification module: score mentions against a static or a hybrid memory of the entities."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -30,8 +32,15 @@ class Identifier(nn.Module):
         return scores
 
 
-def hybrid_scores(identifier: Identifier, mentions: Tensor, initial: Tensor, assigned: Tensor) -> Tensor:
-    """Average the scores against the first memory and against its running mean with earlier mentions.
+class Memory(NamedTuple):
+    """Each entity's vector (n_entities, width), and the number of mentions that it averages (n_entities,)."""
+
+    vectors: Tensor
+    weights: Tensor
+
+
+def hybrid_scores(identifier: Identifier, mentions: Tensor, initial: Tensor, start: Memory, assigned: Tensor) -> Tensor:
+    """Average the scores against the initial memory and against a running mean that goes on from `start`.
 
     Given the assignments, the running mean is a cumulative sum, so no loop over mentions is needed.
 
@@ -39,7 +48,8 @@ def hybrid_scores(identifier: Identifier, mentions: Tensor, initial: Tensor, ass
     assigned: (n_mentions, n_entities) in 0..1
     """
     added = assigned[..., None] * mentions[:, None]
-    memory = (initial + added.cumsum(0) - added) / (1 + assigned.cumsum(0) - assigned)[..., None]
+    totals = start.vectors * start.weights[:, None] + added.cumsum(0) - added
+    memory = totals / (start.weights + assigned.cumsum(0) - assigned)[..., None]
     gap = nodes_since(assigned > 0.5)
     distance = torch.where(gap > len(gap), _NEVER_SEEN, bucket(gap - 1))
     scores: Tensor = (identifier(mentions, initial) + identifier(mentions, memory, distance)) / 2

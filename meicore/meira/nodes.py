@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from meicore.meira.document import Document
+from meicore.text.names import core_of
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 SPEAKER, CAPITALISED = len(Pronoun), len(Pronoun) + 1
 N_KINDS = len(Pronoun) + 2
 """A node's kind is its pronoun, or one of those two, or Pronoun.NONE for any other phrase."""
-_ENDS_CORE = frozenset(", -- ( of who whom whose which that with in on at from to".split())
 
 
 class Nodes(NamedTuple):
@@ -56,9 +56,10 @@ def join_nodes(parts: Iterable[Nodes]) -> Nodes:
     return Nodes(*(torch.cat(columns) for columns in zip(*parts, strict=True)))
 
 
-def core_of(forms: list[str]) -> list[str]:
-    """A phrase up to its head word: `the old man` of `the old man with a dog`."""
-    return forms[: next((at for at, form in enumerate(forms) if at and form in _ENDS_CORE), len(forms))]
+def head_word(document: Document, first: int, last: int) -> int:
+    """Rival spans of one mention share this word. In a coordination it is the `and`."""
+    core = core_of(document.words.forms[first : last + 1])
+    return first + (core.index("and") if "and" in core else len(core) - 1)
 
 
 def _describe(forms: list[str]) -> tuple[int, int, int]:

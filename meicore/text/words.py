@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from spacy.tokenizer import Tokenizer
 
 # One character for one, so that offsets hold. Underscores mark italics; the rest are invisible.
-_PLAIN = str.maketrans("“”„«»‘’`―–_\ufeff\u200b\0", "\"\"\"\"\"'''——    ")
+_PLAIN = str.maketrans("“”„«»‘’`―–_\ufeff\u200b\0", '"""""\'\'\'——    ')
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
 # Dashes, quotation marks and brackets are always words of their own, which spaCy alone does not ensure.
 _CHUNK = re.compile(

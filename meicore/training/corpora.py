@@ -8,10 +8,13 @@ from pathlib import Path
 from meicore.errors import MeiError
 from meicore.formats.conll import read_conll
 from meicore.formats.detokenise import detokenise
+from meicore.formats.files import read_bytes
 from meicore.story import Span
+from meicore.training.labelling.standoff import read_labels
 
 # One of the paper's test sets holds the whole of this book.
 _LEFT_OUT = "11_alices_adventures_in_wonderland_brat"
+_ONE_HELD_OUT_IN = 4
 
 
 class Marking(Enum):
@@ -34,6 +37,23 @@ class Example:
     inanimate: frozenset[Span] = frozenset()
 
 
+@dataclass(frozen=True)
+class Corpora:
+    public: list[Example]
+    labelled: list[Example]
+    held_out: list[Example]
+    """Model-labelled passages that only the referee trains on."""
+
+
+def read_corpora(data: Path, labels: Path) -> Corpora:
+    public, labelled = public_examples(data), labelled_examples(labels, data, "train")
+    if not labelled:
+        raise MeiError(f"{labels} holds no labelled passages. Give the `labels` folder of a checkout with --labels.")
+    held_out = labelled[::_ONE_HELD_OUT_IN]
+    del labelled[::_ONE_HELD_OUT_IN]
+    return Corpora(public, labelled, held_out)
+
+
 def public_examples(data: Path) -> list[Example]:
     tales = data / "fantasycoref" / "dev.conll"
     if not tales.is_file():
@@ -53,8 +73,6 @@ def litbank_examples(data: Path, split: str) -> list[Example]:
 
 
 def labelled_examples(labels: Path, data: Path, split: str) -> list[Example]:
-    from meicore.training.labelling.standoff import read_labels
-
     return [
         Example(
             passage.name,
@@ -94,4 +112,4 @@ def _litbank_example(folder: Path, name: str) -> Example:
 
 
 def _lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").splitlines()
+    return read_bytes(path).decode().splitlines()

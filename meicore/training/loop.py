@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from meicore.model import Progress
 from meicore.training.checkpoint import Checkpoint, seed_step
 
-_SECONDS_BETWEEN_CHECKPOINTS = 120
+SECONDS_BETWEEN_CHECKPOINTS = 120
 _WARM_UP_STEPS = 20
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def fit(
         optimiser.zero_grad()
         for name, loss in losses.items():
             recent[name].append(loss.item())
-        if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS or step + 1 == len(order):
+        if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS or step + 1 == len(order):
             checkpoint.save(step + 1)
             means = ", ".join(f"{name} {sum(values) / len(values):.3f}" for name, values in recent.items())
             log.info("%s, step %d of %d: %s", stage.title, step + 1, len(order), means)

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
 from meicore.meira.document import Document, Window
-from meicore.meira.memory import hybrid_scores
+from meicore.meira.memory import Memory, hybrid_scores
 from meicore.meira.network import Network
 from meicore.meira.nodes import CAPITALISED, SPEAKER, Nodes, join_nodes, list_nodes
 from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_odds, earlier_nodes, speaker_choices
@@ -121,7 +121,9 @@ def _memory_losses(network: Network, identities: Tensor, nodes: Nodes, clusters:
     remembered = (assigned ^ (torch.rand_like(assigned, dtype=torch.float) < 0.02 + 0.1 * assigned)).float()
     scores = {
         "static": network.static(identities, initial),
-        "hybrid": hybrid_scores(network.hybrid, identities, initial, remembered),
+        "hybrid": hybrid_scores(
+            network.hybrid, identities, initial, Memory(initial, initial.new_ones(size)), remembered
+        ),
     }
     return {
         name: cross_entropy(pad(score, (0, 1)), truth, ignore_index=UNKNOWN, reduction="sum")

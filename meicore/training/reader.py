@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from meicore.meira.document import Document, Window, prepare
-from meicore.meira.encoder import Adapter, Encoder
+from meicore.meira.encoder import Encoder
 from meicore.meira.network import Network
 from meicore.model import Progress
 from meicore.story import Story
@@ -37,22 +37,24 @@ class ReaderTrainer:
     def fit_heads(self, examples: list[Example], stage: Stage) -> None:
         """New heads would only send noise into the encoder, and train ten times faster without it."""
         lessons = self._lessons(examples)
-        encoded = {}
-        with torch.no_grad():
-            for done, lesson in enumerate(lessons, 1):
+        encoded: dict[str, list[Tensor]] = {}
+
+        @torch.no_grad()
+        def encode_once(lesson: _Lesson) -> list[Tensor]:
+            if lesson.name not in encoded:
                 encoded[lesson.name] = self._encode(lesson)
-                self.progress("Encoding the examples", done, len(lessons))
-        words = torch.cat([window for windows in encoded.values() for window in windows])
-        self.network.word_mean, self.network.word_deviation = words.mean(0), words.std(0)
-        fit(self.network, lessons, lambda lesson: self._losses(lesson, encoded[lesson.name]), stage, self.progress)
+                self.progress("Encoding the examples", len(encoded), len(lessons))
+            return encoded[lesson.name]
+
+        if not stage.checkpoint.exists():
+            words = torch.cat([window for lesson in lessons for window in encode_once(lesson)])
+            self.network.word_mean, self.network.word_deviation = words.mean(0), words.std(0)
+        fit(self.network, lessons, lambda lesson: self._losses(lesson, encode_once(lesson)), stage, self.progress)
 
     def fit_all(self, examples: list[Example], stage: Stage) -> None:
-        for adapter, linear in zip(self.network.adapters, self.encoder.tuned_linears(), strict=True):
-            assert isinstance(adapter, Adapter)
-            adapter.attach(linear)
-        self.encoder.layers[self.encoder.config.frozen_layers :].train()
         lessons = self._lessons(examples)
-        fit(self.network, lessons, lambda lesson: self._losses(lesson, self._encode(lesson)), stage, self.progress)
+        with self.encoder.training_with(self.network.adapters):
+            fit(self.network, lessons, lambda lesson: self._losses(lesson, self._encode(lesson)), stage, self.progress)
 
     def _lessons(self, examples: list[Example]) -> list[_Lesson]:
         documents = [prepare(Story(example.text), self.encoder.tokenizer) for example in examples]

@@ -1,0 +1,122 @@
+"""Proper names: their titles and parts, and when two can name one person."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+from unicodedata import normalize
+
+from meicore.text.pronouns import Pronoun
+
+_TITLES = {
+    Pronoun.HE: "mr sir lord master uncle father brother king prince duke count baron earl monsieur herr signor "
+    "squire parson papa grandfather",
+    Pronoun.SHE: "mrs miss ms lady madame mademoiselle aunt mother sister queen princess duchess countess baroness "
+    "dame mistress signora frau widow granny mamma grandmother",
+    Pronoun.NONE: "dr captain colonel major general admiral lieutenant sergeant professor judge reverend cousin "
+    "inspector honourable",
+}
+_TITLE_GENDER = {title: gender for gender, titles in _TITLES.items() for title in titles.split()}
+_TITLE_SPELLINGS = dict(
+    pair.split(":")
+    for pair in "mister:mr missus:mrs missis:mrs doctor:dr capt:captain col:colonel gen:general lt:lieutenant "
+    "prof:professor rev:reverend madam:madame mme:madame mlle:mademoiselle hon:honourable auntie:aunt".split()
+)
+_MODIFIERS = frozenset(
+    "the a an my our your his her their this that o oh poor dear dearest old young little good".split()
+)
+_PARTICLES = frozenset("de du la le van von der del di st".split())
+_PET_NAMES = (
+    "elizabeth lizzy lizzie eliza beth betsy betty bess bessie liz, catherine katherine kitty kate cathy katie kit, "
+    "margaret meg maggie peggy madge, mary molly polly, ann anne annie nancy nan, sarah sally, eleanor ellen helen "
+    "nell nelly nellie, frances fanny, dorothy dorothea dolly dora, rebecca becky, susan sue susie, "
+    "john jack johnny, james jim jimmy jem, william bill billy will willie, robert bob bobby rob, richard dick, "
+    "thomas tom tommy, edward ned ted teddy eddie, henry harry hal, charles charlie charley, joseph joe, "
+    "anthony tony, francis frank, michael mike, nicholas nick, david davy, george georgie, laurence laurie"
+)
+_PET_FAMILY = {name: family.split()[0] for family in _PET_NAMES.split(",") for name in family.split()}
+_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[,(—]|--")
+_ENDS_CORE = frozenset(", -- — ( of who whom whose which that with in on at from to".split())
+
+
+class Name(NamedTuple):
+    title: str
+    parts: tuple[str, ...]
+
+    @property
+    def gender(self) -> Pronoun:
+        return _TITLE_GENDER.get(self.title, Pronoun.NONE)
+
+
+class Likeness(IntEnum):
+    CLASH = 0
+    """Two people: Mr. and Mrs. Vale, or Ada Vale and Bea Vale."""
+    UNRELATED = 1
+    SIMILAR = 2
+    """A pet name, a clipped name or another title."""
+    VARIANT = 3
+    """One is the other with something left out."""
+
+
+def words_of(wording: str) -> list[str]:
+    return _WORD.findall(normalize("NFC", wording).replace("’", "'"))
+
+
+def core_of(words: list[str]) -> list[str]:
+    """A phrase up to its head word: `the old man` of `the old man with a dog`."""
+    return words[: next((at for at, word in enumerate(words) if at and word in _ENDS_CORE), len(words))]
+
+
+def parse_name(wording: str, *, any_case: bool = False) -> Name | None:
+    """The name that a phrase ends in, if any. A title alone, such as `the King`, is a description."""
+    words = words_of(wording)
+    core = core_of(words)
+    if core and _spelt_out(core[-1]) in _TITLE_GENDER and words[len(core) : len(core) + 1] == ["of"]:
+        core += core_of(words[len(core) + 1 :])
+    start = len(core)
+    while start and (any_case or core[start - 1][0].isupper() or _leads_name(core[start - 1 :])):
+        start -= 1
+    title, parts = "", [word.casefold() for word in core[start:]]
+    while parts and (parts[0] in _MODIFIERS or _spelt_out(parts[0]) in _TITLE_GENDER):
+        leading = _spelt_out(parts.pop(0))
+        title = leading if leading in _TITLE_GENDER else title
+    return Name(title, tuple(parts)) if parts else None
+
+
+def likeness(one: Name, other: Name) -> Likeness:
+    if {one.gender, other.gender} == {Pronoun.HE, Pronoun.SHE} or {one.title, other.title} == {"mrs", "miss"}:
+        return Likeness.CLASH
+    short, long = sorted((one, other), key=lambda name: (len(name.parts), name.title))
+    if _fits(short.parts, long.parts):
+        retitled = one.title != other.title and ((one.title and other.title) or short.title in ("mrs", "lady"))
+        wife_or_daughter = len(long.parts) == 1 and long.title in ("mrs", "lady", "madame")
+        return Likeness.SIMILAR if retitled or wife_or_daughter else Likeness.VARIANT
+    if _fits(short.parts, long.parts, _akin):
+        return Likeness.SIMILAR
+    both_full = len(short.parts) > 1 and not _akin(short.parts[0], long.parts[0])
+    same_title = one.title == other.title != "" and len(long.parts) == 1 and one.title in ("mr", "mrs", "dr")
+    return Likeness.CLASH if both_full or same_title else Likeness.UNRELATED
+
+
+def stems(name: Name) -> tuple[str, ...]:
+    """Names that are similar or variants always share one of these."""
+    return tuple(form[:3] for part in name.parts for form in (part, _PET_FAMILY.get(part, part)))
+
+
+def _akin(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    clipped = len(short) >= 3 and long.startswith(short) and long not in (f"{short}s", f"{short}es")
+    return clipped or _PET_FAMILY.get(one, one) == _PET_FAMILY.get(other, other)
+
+
+def _fits(short: tuple[str, ...], long: tuple[str, ...], alike: Callable[[str, str], bool] = str.__eq__) -> bool:
+    remaining = iter(long)
+    return all(any(alike(part, other) for other in remaining) for part in short)
+
+
+def _leads_name(words: list[str]) -> bool:
+    return len(words) > 1 and (words[0] in _PARTICLES or _spelt_out(words[0]) in _TITLE_GENDER)
+
+
+def _spelt_out(word: str) -> str:
+    return _TITLE_SPELLINGS.get(word.casefold(), word.casefold())

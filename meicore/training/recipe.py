@@ -1,0 +1,58 @@
+"""The whole recipe for a set of weights, stage by stage. Run again, it resumes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from meicore.meira.config import Config
+from meicore.meira.device import best_device
+from meicore.meira.document import prepare
+from meicore.meira.download import encoder_folder
+from meicore.meira.encoder import Encoder
+from meicore.meira.network import Network
+from meicore.meira.reading import read
+from meicore.meira.referee import Referee
+from meicore.meira.weights import save_weights
+from meicore.model import Progress
+from meicore.story import Story
+from meicore.training.corpora import Corpora, Example
+from meicore.training.loop import Stage, fit
+from meicore.training.reader import ReaderTrainer
+from meicore.training.referee import hearing_losses, make_hearing
+
+
+@dataclass(frozen=True)
+class Epochs:
+    heads: int = 3
+    everything: int = 3
+    referee: int = 60
+
+
+def train(corpora: Corpora, output: Path, epochs: Epochs, encoder_files: Path | None, progress: Progress) -> None:
+    """Write the weights into `output`, and checkpoints and cached states into `output/work`."""
+    config, device, work = Config(), best_device(), output / "work"
+    encoder = Encoder(encoder_folder(config.encoder, encoder_files, progress), config).to(device)
+    torch.manual_seed(0)
+    network, referee = Network(config).to(device), Referee()
+    trainer = ReaderTrainer(network, encoder, work / "states", progress)
+    trainer.fit_heads(corpora.public, Stage("Training the heads", work / "heads.pt", epochs.heads, 1e-3))
+    everything = Stage("Training on everything", work / "everything.pt", epochs.everything, 6e-4)
+    trainer.fit_all(corpora.public + corpora.labelled, everything)
+    encoder.merge(network.adapters)
+    stage = Stage("Training the referee", work / "referee.pt", epochs.referee, 3e-3)
+    _fit_referee(referee, network, encoder, corpora.held_out, stage, progress)
+    save_weights(output, config, network, referee)
+
+
+def _fit_referee(
+    referee: Referee, network: Network, encoder: Encoder, examples: list[Example], stage: Stage, progress: Progress
+) -> None:
+    hearings = []
+    for done, example in enumerate(examples):
+        progress("Reading the held-out passages", done, len(examples))
+        story = Story(example.text)
+        hearings.append(make_hearing(example, prepare(story, encoder.tokenizer), read(story, encoder, network)))
+    progress("Reading the held-out passages", len(examples), len(examples))
+    network.cpu()
+    fit(referee, hearings, lambda hearing: hearing_losses(referee, network, hearing), stage, progress)

@@ -1,0 +1,107 @@
+"""Train the referee on readings of passages that the network never saw, so that it learns how far to trust them."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import nll_loss
+
+from meicore.evaluation.gold import closest_span
+from meicore.formats.naming import designative_phrase
+from meicore.meira.claims import LIKELY, NOBODY, Claim, Claims, stake_claims
+from meicore.meira.document import Document
+from meicore.meira.graph import Graph, build_graph
+from meicore.meira.linker import Contenders, Links
+from meicore.meira.network import Network
+from meicore.meira.nodes import SPEAKER, head_word
+from meicore.meira.reading import MeiraReading
+from meicore.meira.referee import Referee
+from meicore.meira.roster import Roster
+from meicore.story import Entity, Mention, Span, Status
+from meicore.training.corpora import Example
+from meicore.training.targets import UNKNOWN, make_targets
+
+_TYPICAL_NODES = 400
+_CANDIDATES, _LARGEST_CAST, _FEWEST_MENTIONS = 10, 7, 3
+
+
+@dataclass(frozen=True)
+class Hearing:
+    example: Example
+    reading: MeiraReading
+    roster: Roster
+    graph: Graph
+    clusters: Tensor
+    """Each node's gold cluster."""
+
+    @property
+    def name(self) -> str:
+        return self.example.name
+
+
+def make_hearing(example: Example, document: Document, reading: MeiraReading) -> Hearing:
+    """A span with the right head word counts as right: its edges are the proposer's business."""
+    targets, nodes = make_targets(example, document), reading.nodes
+    clusters = targets.clusters(nodes)
+    by_head = {head_word(document, *span): cluster for span, cluster in targets.cluster_of.items()}
+    for node in ((clusters >= len(example.clusters)) & (nodes.kind != SPEAKER)).nonzero()[:, 0].tolist():
+        head = head_word(document, int(nodes.first[node]), int(nodes.last[node]))
+        clusters[node] = by_head.get(head, int(clusters[node]))
+    return Hearing(example, reading, Roster(reading), build_graph(reading, slice(None)), clusters)
+
+
+def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict[str, Tensor]:
+    """Link a random cast, typed or pinned, sometimes with corrections or a settled opening."""
+    reading, cast = hearing.reading, _random_cast(hearing.example)
+    decisions = _random_decisions(hearing.example, cast) if random.random() < 0.2 else []
+    claims = stake_claims(reading, hearing.roster, cast, decisions)
+    right = _right_columns(hearing.clusters, claims, [int(entity.id) for entity in cast])
+    settled = random.randrange(min(120, len(reading) // 2) + 1) if random.random() < 0.3 else 0
+    opening = Links(right[:settled], torch.rand(settled) + 0.6 * (hearing.clusters[:settled] != UNKNOWN) - 0.2)
+    contenders = Contenders(reading, claims, len(cast))
+    case, columns = contenders.case(hearing.graph, 0, opening, hybrid=random.random() < 0.65)
+    truth = torch.cat([right[:, None] == columns, torch.ones(len(right), 1)], 1).argmax(1)
+    truth[(hearing.clusters == UNKNOWN) | case.claims[..., Claim.FIXED].any(1)] = UNKNOWN
+    rounds = referee(network, case)
+    return {
+        f"round {number}": nll_loss(scores, truth, ignore_index=UNKNOWN, reduction="sum") / _TYPICAL_NODES
+        for number, scores in enumerate(rounds, 1)
+    }
+
+
+def _random_cast(example: Example) -> list[Entity]:
+    largest = sorted(range(len(example.clusters)), key=lambda number: -len(example.clusters[number]))[:_CANDIDATES]
+    recurring = [number for number in largest if len(example.clusters[number]) >= _FEWEST_MENTIONS]
+    pinned = random.random() < 0.5
+    cast = {}
+    for number in random.sample(recurring, min(len(recurring), random.randint(1, _LARGEST_CAST))):
+        wordings = {span: example.text[span.start : span.end] for span in example.clusters[number]}
+        name = designative_phrase(list(wordings.values()))
+        cast[name.casefold()] = Entity(name, str(number), pins=(closest_span(name, wordings),) if pinned else ())
+    return list(cast.values())
+
+
+def _random_decisions(example: Example, cast: list[Entity]) -> list[Mention]:
+    ids = {entity.id for entity in cast}
+    marked: list[tuple[Span, str | None]] = [
+        (span, str(number) if str(number) in ids else None)
+        for number, cluster in enumerate(example.clusters)
+        for span in cluster
+    ]
+    chosen = random.sample(marked, min(len(marked), random.randint(1, 25)))
+    return [Mention(a, b, example.text[a:b], entity, status=Status.CHECKED) for (a, b), entity in chosen]
+
+
+def _right_columns(clusters: Tensor, claims: Claims, cast: list[int]) -> Tensor:
+    """A rival stands for the cluster of most of its names, unless a cast member or a larger rival does."""
+    seeds = claims.rows[(claims.rows[:, 2] <= LIKELY) & (claims.rows[:, 1] >= len(cast))]
+    column_of = {cluster: column for column, cluster in enumerate(cast)}
+    votes = Counter(zip(seeds[:, 1].tolist(), clusters[seeds[:, 0]].tolist(), strict=True))
+    placed = set()
+    for (column, cluster), _ in votes.most_common():
+        if column not in placed:
+            column_of.setdefault(cluster, column)
+            placed.add(column)
+    return torch.tensor([column_of.get(cluster, NOBODY) for cluster in clusters.tolist()], dtype=torch.long)

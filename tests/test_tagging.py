@@ -1,0 +1,212 @@
+import os
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import meicore
+from meicore import Entity, MeiError, Mention, Span, Status, Story
+from meicore.evaluation.gold import cast_for
+from meicore.evaluation.scores import micro_f1, score
+from meicore.meira.reading import load_reading, save_reading
+from meicore.samples import samples
+
+FERRY = (
+    "Ada Vale came down to the quay at dusk. She had lost her gloves. The old ferryman was mending his nets, and he "
+    'did not look up. "Have you seen my brother?" asked Ada. The ferryman shook his head. Then Tom came running, and '
+    "he threw his cap in the air."
+)
+
+
+def tags(result):
+    return [(mention.text, mention.entity) for mention in result.mentions]
+
+
+def of(result, entity):
+    return [mention.text for mention in result.mentions if mention.entity == entity]
+
+
+@pytest.fixture(scope="module")
+def ferry(tagger):
+    return tagger.model.read(Story(FERRY))
+
+
+@pytest.fixture(scope="module")
+def long_sample(tagger):
+    gold = max(samples(), key=lambda sample: len(sample.text))
+    return gold, tagger.model.read(gold.story)
+
+
+@pytest.mark.parametrize("name", ["meira-h", "meira-s"])
+def test_names_descriptions_and_pronouns_are_tagged(name):
+    result = meicore.load(name).tag(FERRY, ["Ada", "the ferryman"])
+
+    assert result.text == FERRY
+    assert of(result, "Ada") == ["Ada Vale", "She", "her", "my", "Ada"]
+    assert of(result, "the ferryman") == ["The old ferryman", "his", "he", "you", "The ferryman", "his"]
+    assert all(0 < mention.confidence <= 1 and mention.status == "suggested" for mention in result.mentions)
+    assert result.to_pandas()["text"].tolist() == [mention.text for mention in result.mentions]
+
+
+@pytest.mark.parametrize("name", ["meira-h", "meira-s"])
+def test_both_models_link_one_reading_well(name, long_sample):
+    gold, reading = long_sample
+    result = meicore.load(name).model.link(reading, cast_for(gold, pinned=False))
+
+    assert micro_f1([score(gold, result).values()]) > 0.75
+    assert not any(one.span.crosses(other.span) for one, other in combinations(result.mentions, 2))
+
+
+@pytest.mark.parametrize("typed", ["ada", "ADA VALE", "Miss Vale", "Ada Mary Vale", "AdaVale"])
+def test_a_name_need_not_stand_as_typed(tagger, ferry, typed):
+    assert of(tagger.model.link(ferry, [Entity(typed)]), typed)[:3] == ["Ada Vale", "She", "her"]
+
+
+@pytest.mark.parametrize("absent", ["Zebulon", "Mr. Vale", "Bea Crewe", "the young ferryman's dog", "she", "?"])
+def test_an_entity_that_is_not_in_the_story_gets_no_mentions(tagger, ferry, absent):
+    result = tagger.model.link(ferry, [Entity("Tom"), Entity(absent)])
+    assert [entity.name for entity in result.unmatched] == [absent]
+
+
+def test_a_thing_that_the_model_passes_over_is_found_as_typed(tagger, ferry):
+    assert of(tagger.model.link(ferry, [Entity("dusk")]), "dusk") == ["dusk"]
+
+
+def test_a_pin_says_who_is_meant_whatever_the_name(tagger, ferry):
+    start = FERRY.index("Tom")
+    result = tagger.model.link(ferry, [Entity("the boy", pins=(Span(start, start + 3),))])
+    assert of(result, "the boy")[-3:] == ["Tom", "he", "his"]
+
+
+def test_a_decision_carries_to_the_mentions_around_it(tagger, ferry):
+    start = FERRY.index("Tom")
+    decision = Mention(start, start + 3, "Tom", "Zebulon", status=Status.CHECKED)
+    assert of(tagger.model.link(ferry, [Entity("Zebulon")], [decision]), "Zebulon")[-2:] == ["he", "his"]
+
+
+def test_a_rejected_span_is_not_suggested_again(tagger, ferry):
+    result = tagger.model.link(ferry, [Entity("Ada")], [Mention(0, 8, "Ada Vale", None, status=Status.REJECTED)])
+    assert of(result, "Ada") == ["She", "her", "my", "Ada"]
+
+
+def test_the_narrator_says_i_outside_quotations_only(tagger):
+    result = tagger.tag("I sat. “I won,” Bea told me.", ["Bea"], narrator="Ada")
+    assert tags(result) == [("I", "Ada"), ("I", "Bea"), ("Bea", "Bea"), ("me", "Ada")]
+
+
+def test_the_name_i_means_the_narrator(tagger):
+    assert of(tagger.tag("I met Bea, and she gave me her hand.", ["I"]), "I") == ["I", "me"]
+
+
+def test_an_apostrophe_does_not_end_single_quoted_speech(tagger):
+    assert ("my", "Ada") in tags(tagger.tag("‘The twins’ boat is my boat,’ said Ada.", ["Ada"]))
+
+
+def test_a_shared_surname_does_not_merge_two_people(tagger):
+    result = tagger.tag("Mr. Vale bowed. Mrs. Vale left. She ran.", ["Mr. Vale", "Mrs. Vale"])
+    assert tags(result) == [("Mr. Vale", "Mr. Vale"), ("Mrs. Vale", "Mrs. Vale"), ("She", "Mrs. Vale")]
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [("Ada ran.\r\nShe fell.", [(0, 3), (10, 13)]), ("🦊 Ada ran.", [(2, 5)]), ("Ada\nVale ran.", [(0, 8)])],
+)
+def test_offsets_count_the_code_points_of_the_text_as_given(tagger, text, spans):
+    assert [mention.span for mention in tagger.tag(text, ["Ada"]).mentions] == spans
+
+
+def test_typography_does_not_change_the_tags(tagger):
+    fancy = FERRY.replace('"Have you', "“Have _you_").replace('?"', "?”").replace(" was ", "\r\nwas ")
+    assert tags(tagger.tag(fancy, ["Ada", "the ferryman"])) == tags(tagger.tag(FERRY, ["Ada", "the ferryman"]))
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(["Ada ran. ", "She ", "“I", "”", "<s>", "\r\n", "🦊", "'s"]) | st.text(max_size=4)))
+def test_any_text_gives_mentions_that_slice_it(tagger, pieces):
+    text = "Ada hid. " + "".join(pieces)
+    result = tagger.tag(text, ["Ada", "I"])
+
+    assert result.mentions[0].start == 0
+    assert all(text[mention.start : mention.end] == mention.text for mention in result.mentions)
+
+
+def test_a_long_text_is_tagged_to_its_end_with_progress(tagger):
+    text, reports = "Ada ran home. She hid there, and Tom lost his way. " * 200, []
+    result = tagger.tag(text, ["Ada"], progress=lambda *report: reports.append(report))
+
+    assert of(result, "Ada") == ["Ada", "She"] * 200
+    assert len(reports) > 3
+    assert reports[-1][1] == reports[-1][2]
+
+
+def test_a_sentence_longer_than_a_window_is_read_whole(tagger):
+    text = "one two three " * 200 + "x" * 900 + " and then Ada ran"
+    assert tagger.tag(text, ["Ada"]).mentions[-1].end == len(text) - 4
+
+
+def test_the_suggested_cast_groups_names_and_counts_mentions(tagger, ferry):
+    suggestions = {suggestion.entity.name.lower(): suggestion for suggestion in tagger.model.suggest_cast(ferry)}
+
+    assert suggestions["ada"].entity.aliases == ("Ada Vale",)
+    assert suggestions["ada"].mentions == 5
+    assert "tom" in suggestions
+    assert sum("ferryman" in name for name in suggestions) == 1
+
+
+def test_a_saved_reading_links_as_the_fresh_one(tagger, ferry, tmp_path):
+    save_reading(ferry, tmp_path / "reading")
+    cast = [Entity("Ada"), Entity("Tom")]
+    assert tagger.model.link(load_reading(ferry.story, tmp_path / "reading"), cast) == tagger.model.link(ferry, cast)
+
+
+@pytest.mark.parametrize(
+    ("text", "entities", "message"),
+    [
+        (" \n", ["Ada"], "story is empty"),
+        ("___", ["Ada"], "no words"),
+        ("Ada ran.", [], "cast is empty"),
+        ("Ada ran.", "Ada", "as a list"),
+        ("Ada ran.", ["Ada", "ada"], "twice"),
+        ("Ada ran.", [" "], "empty name"),
+        ("Ada ran.", [Entity("Ada", pins=(Span(5, 99),))], "not in this story"),
+        ("It rained.", None, "No characters"),
+    ],
+)
+def test_bad_input_says_what_to_do(tagger, text, entities, message):
+    with pytest.raises(MeiError, match=message):
+        tagger.tag(text, entities)
+
+
+def test_a_wrong_model_or_encoder_folder_is_named(tmp_path):
+    with pytest.raises(MeiError, match="Choose meira-h, meira-s"):
+        meicore.load("meira-x")
+    with pytest.raises(MeiError, match="does not hold a model"):
+        meicore.load(tmp_path)
+    with pytest.raises(MeiError, match=r"lacks config\.json"):
+        meicore.load(encoder=tmp_path).tag("Ada ran.", ["Ada"])
+
+
+def test_a_failed_download_says_how_to_do_without(tmp_path):
+    (tmp_path / "story.txt").write_text("Ada ran.")
+    command = [sys.executable, "-m", "meicore.cli", "tag", str(tmp_path / "story.txt"), "-e", "Ada"]
+    offline = {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1", "MEI_ENCODER": ""}
+    run = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True, check=False)
+
+    assert run.returncode == 1
+    assert "MEI_ENCODER" in run.stderr
+    assert "Traceback" not in run.stderr
+
+
+@pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs CUDA or MPS")
+def test_an_accelerator_is_used_and_agrees_with_the_cpu(tagger, monkeypatch):
+    from meicore.meira import model, weights
+
+    monkeypatch.setattr(model, "best_device", lambda: torch.device("cpu"))
+    on_cpu = meicore.Tagger(model.Meira("cpu", model.Reader(weights.load_weights(weights.SHIPPED), None), hybrid=True))
+
+    assert tagger.model.device != "cpu"
+    assert tags(tagger.tag(FERRY, ["Ada", "Tom"])) == tags(on_cpu.tag(FERRY, ["Ada", "Tom"]))
