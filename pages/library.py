@@ -6,7 +6,8 @@ from meicore.ui.session import workspace
 st.title("MEI Workbench", anchor=False)
 st.markdown(
     "Name the characters, places or things in a story, and see **every mention** of them: by name, description or "
-    "pronoun. Correct what the model gets wrong, save the result as gold, and score models against it."
+    "pronoun. Correct what the model gets wrong, save the result as gold, and score models against it.",
+    width=720,
 )
 records = workspace().stories()
 shelves, adding = st.columns([6, 5], gap="large")

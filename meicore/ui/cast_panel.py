@@ -9,19 +9,17 @@ from meicore.store import StoryRecord
 from meicore.story import NARRATOR_NAME, Entity
 from meicore.tagger import MODELS
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal, model_label, reported, show_error, watch
+from meicore.ui.widgets import attempt, literal, model_label, reported, watch
 from meicore.workspace import Desk, Sheet, cast
 
 _WORDS_A_MINUTE = (90_000, 24_000)
 _FIRST_SUGGESTIONS = 8
 
 
-def show(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
-    tag_job = workspace().models.tag_job(desk)
-    is_tagging = bool(tag_job and tag_job.is_active)
+def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     st.subheader("1 · Choose the cast", anchor=False)
     with st.container():
-        _chips(desk, sheet.cast, _suggestions(record, desk))
+        _chips(desk, sheet, _suggestions(record, desk))
     st.text_input(
         "Add a name",
         placeholder="Type a name and press Enter",
@@ -48,10 +46,10 @@ def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
         return job.result
     else:
         if job and job.error:
-            show_error(job.error)
+            st.caption("No names could be suggested. Type some below, or try again.")
         else:
             st.caption(f"Type names below, or have the model read the story and suggest some.{_reading_time(record)}")
-        st.button("Suggest names", icon=":material/person_search:", on_click=models.suggest_cast, args=(desk,))
+        st.button("Suggest names", icon=":material/person_search:", on_click=attempt, args=(models.suggest_cast, desk))
     return []
 
 
@@ -60,16 +58,17 @@ def _reading_time(record: StoryRecord) -> str:
     return f" On a laptop that takes {least} to {most} minutes, once." if most > least else ""
 
 
-def _chips(desk: Desk, present: Sequence[Entity], suggestions: Sequence[Suggestion]) -> None:
+def _chips(desk: Desk, sheet: Sheet, suggestions: Sequence[Suggestion]) -> None:
     """Suggestions keep their places when picked, so the next one does not move from under the pointer."""
-    counts: dict[Entity, int | None] = {}
+    present = sheet.cast
+    counts: dict[Entity, int] = {}
     for entity, mentions in suggestions:
         counts.setdefault(next((member for member in present if _stands_for(member, entity)), entity), mentions)
     key = f"all-suggestions-{desk.record.id}"
     offered = list(counts)[: None if st.session_state.get(key) else _FIRST_SUGGESTIONS]
-    with st.container(horizontal=True, gap="xsmall", key="chips"):
+    with st.container(horizontal=True, gap="xxsmall", key="chips"):
         for entity in dict.fromkeys([*offered, *present]):
-            _chip(desk, entity, counts.get(entity), is_picked=entity in present)
+            _chip(desk, entity, sheet.counts[entity.id] or counts.get(entity), is_picked=entity in present)
         if more := len(counts.keys() - {*offered, *present}):
             st.button(f"{more} more…", type="tertiary", on_click=st.session_state.update, args=({key: True},))
         if len(offered) > 1 and not present:

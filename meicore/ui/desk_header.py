@@ -10,13 +10,13 @@ from meicore.ui.widgets import counted, download, literal, model_label, show_err
 from meicore.workspace import Desk, Sheet
 
 
-def show(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
+def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="desk-header"):
         titled(record.title, _summary(record, sheet))
         _downloads(record, desk)
         gold.versions(record, desk)
         gold.save_button(record, desk, sheet)
-    _notices(record, desk, sheet)
+    _notices(record, desk, sheet, is_tagging)
 
 
 def _summary(record: StoryRecord, sheet: Sheet) -> str:
@@ -35,16 +35,16 @@ def _downloads(record: StoryRecord, desk: Desk) -> None:
         download("CSV: a row for each mention", record, ".csv", lambda: csv.dumps(desk.sheet().annotation()))
 
 
-def _notices(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
+def _notices(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     models = workspace().models
     job, reading = models.tag_job(desk), models.cast_job(desk)
-    if job and job.is_active:
+    if (latest := job or reading) and latest.error:
+        show_error(latest.error)
+    if job and is_tagging:
         if reading and reading.is_active:
             st.caption("Mentions will appear here as soon as the story has been read.")
         else:
             watch(job, record)
-    elif job and job.error:
-        show_error(job.error)
     elif sheet.run and sheet.cast and sheet.needs_run:
         st.info("The cast has changed. Choose **Find mentions again** to catch up.", icon=":material/sync:")
     elif sheet.unmatched:

@@ -9,7 +9,7 @@ from meicore.store import GoldRecord, StoryRecord
 from meicore.tagger import MODELS
 from meicore.ui import gold as gold_versions
 from meicore.ui.session import current_story, make_current, workspace
-from meicore.ui.widgets import literal, model_label, show_error, watch
+from meicore.ui.widgets import attempt, literal, model_label, show_error, watch
 from meicore.workspace import Desk
 
 _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"scale": 3}}
@@ -57,7 +57,7 @@ def _sweep(record: StoryRecord, desk: Desk, gold_id: int, model: str) -> pd.Data
             show_error(job.error)
         elif job is None:
             st.caption("The model has yet to read this story, which may take some minutes.")
-        st.button("Score the model", type="primary", on_click=models.evaluate, args=(record, gold_id, model))
+        st.button("Score the model", type="primary", on_click=attempt, args=(models.evaluate, record, gold_id, model))
     return None
 
 
@@ -65,15 +65,18 @@ def _results(frame: pd.DataFrame, gold: GoldRecord, model: str) -> None:
     chart, notes = st.columns([5, 2], gap="large")
     with chart:
         st.header(f"{model_label(model)}: F1 for each entity, as the cast grows", anchor=False)
-        st.plotly_chart(heatmap(frame), config=_CHART_TOOLS)
+        st.plotly_chart(heatmap(frame).update_yaxes(tickfont_size=14), config=_CHART_TOOLS)
     with notes:
         _averages(frame)
         st.markdown(
             "Each **row** is an entity, with its number of gold mentions. Each **column** is a fresh run: first with "
-            "that entity alone, then with the most mentioned two, three and so on. Point at a cell for its precision "
-            "and recall."
+            "that entity alone, then with the most mentioned two, three and so on. "
+            "**F1** is 1 when the model finds every gold mention and nothing else."
         )
-        st.caption("The model is given the names only, never your corrections. Only reviewed passages count.")
+        st.caption(
+            "The model is given the names only, never your corrections. Only reviewed passages count. "
+            "Point at a cell for its precision and recall."
+        )
         _caveat(gold)
 
 

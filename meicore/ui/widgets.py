@@ -16,9 +16,11 @@ from meicore.tagger import MODELS
 from meicore.ui.session import workspace
 from meicore.workspace import Job
 
+# Shown as code, so that it is no link and can still be copied.
+_ADDRESS = re.compile(r"https?://[^`]+")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and arrows of these even when they are escaped. A word joiner breaks them unseen.
-_STILL_ACTIVE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+_STILL_ACTIVE = re.compile(r"(?<=[:@])(?=[\w+/-])|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
 
 
 def asset(name: str) -> str:
@@ -31,7 +33,11 @@ def apply_style() -> None:
 
 def literal(text: str) -> str:
     """Markdown that shows the text as it is."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _STILL_ACTIVE.sub("\u2060", " ".join(text.split())))
+    return " ".join(f"`{word}`" if _ADDRESS.fullmatch(word) else _escaped(word) for word in text.split())
+
+
+def _escaped(word: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", _STILL_ACTIVE.sub("\u2060", word))
 
 
 def titled(title: str, detail: str) -> None:

@@ -76,7 +76,7 @@ class Jobs:
     """Keeps the latest job of each name for each text, so that any page can find its progress or result."""
 
     def __init__(self) -> None:
-        self._queue: SimpleQueue[Job[Any]] = SimpleQueue()
+        self._queue: SimpleQueue[Job[Any] | None] = SimpleQueue()
         self._jobs: dict[int, dict[Hashable, Job[Any]]] = {}
         self._lock = Lock()
         # A daemon, so that Ctrl+C need not wait for the end of a novel.
@@ -99,6 +99,10 @@ class Jobs:
             for job in self._jobs.get(revision_id, {}).values():
                 job.stop()
 
+    def close(self) -> None:
+        """End the thread once the jobs already started are done."""
+        self._queue.put(None)
+
     def _serve(self) -> None:
-        while True:
-            self._queue.get().run()
+        while job := self._queue.get():
+            job.run()

@@ -36,6 +36,9 @@ class Models:
         self._loading = Lock()
         self._jobs = Jobs()
 
+    def close(self) -> None:
+        self._jobs.close()
+
     def device(self) -> str:
         return self._model(DEFAULT_MODEL).device
 

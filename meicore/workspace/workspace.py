@@ -31,6 +31,7 @@ class Workspace:
             self._store.choose_annotator(FIRST_ANNOTATOR)
 
     def close(self) -> None:
+        self.models.close()
         self._store.close()
 
     def annotators(self) -> list[Annotator]:

@@ -36,11 +36,10 @@ class Desk {
     this.listening = new AbortController();
     const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.listening.signal });
     on(this.root, "click", (event) => this.onButton(event));
-    on(this.find(".mei-scroll"), "mousedown", (event) => this.onMouseDown(event));
+    on(document, "mousedown", (event) => this.onMouseDown(event));
     on(document, "mouseup", (event) => this.onMouseUp(event));
     on(document, "keydown", (event) => this.onKey(event));
     on(this.find("select"), "change", (event) => this.turnTo(Number(event.target.value)));
-    on(window, "beforeunload", (event) => this.outbox.edits.length && event.preventDefault());
     // What lies above the desk changes height with no word to the component.
     this.observer = new ResizeObserver(() => requestAnimationFrame(() => this.fit()));
     this.observer.observe(this.root.closest("[data-testid=stVerticalBlock]"));
@@ -71,7 +70,7 @@ class Desk {
     shown.forEach((mention) => this.paint(mention));
     drawBar(find, data, this.outbox.edits.length > 0);
     drawSaving(find, this.outbox, this.notice);
-    drawLegend(find(".mei-legend"), data.cast, this.focused);
+    drawLegend(find(".mei-legend"), data, this.focused);
     find(".mei-guide").hidden = !this.mentions.length;
     find(".mei-foot").textContent = this.selected.length ? this.describeSelection() : this.hint();
     const anchor = this.isAsking && this.selected.length && this.passage.marks.get(keyOf(this.selected.at(-1)));
@@ -141,7 +140,8 @@ class Desk {
   }
 
   onMouseDown(event) {
-    this.isPointing = event.button === 0 && !event.target.closest(".mei-menu");
+    this.isPointing = event.button === 0 && event.target.closest(".mei-scroll") && !event.target.closest(".mei-menu");
+    if (this.selected.length && !this.root.contains(event.target)) this.perform("deselect");
     if (event.shiftKey && event.target.closest("mark")) event.preventDefault();
   }
 
@@ -155,6 +155,7 @@ class Desk {
     else if (clicked && event.shiftKey) this.select(this.toggled(clicked), true);
     else this.select(clicked ? [clicked] : [], true);
     this.draw();
+    revealMenu(this.find(".mei-menu"), this.find(".mei-scroll"));
   }
 
   toggled(mention) {

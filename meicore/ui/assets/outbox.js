@@ -2,11 +2,17 @@
 // they are stored. One batch is in flight at a time, and a copy in sessionStorage outlasts a reload.
 
 const RETRY_MS = 4000;
+const PREFIX = "mei-outbox-";
+
+// Closing the tab would lose the copy. This outlives the desk, whose edits wait for it while another page is open.
+addEventListener("beforeunload", (event) => {
+  if (Object.keys(sessionStorage).some((key) => key.startsWith(PREFIX))) event.preventDefault();
+});
 
 class Outbox {
   constructor(name, send, changed) {
-    Object.assign(this, { name, send, changed });
-    this.edits = JSON.parse(sessionStorage.getItem(name) ?? "[]");
+    Object.assign(this, { key: PREFIX + name, send, changed });
+    this.edits = JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
     this.client = crypto.randomUUID();
     this.number = 0;
     this.tokens = new Set();
@@ -53,6 +59,7 @@ class Outbox {
   }
 
   mirror() {
-    sessionStorage.setItem(this.name, JSON.stringify(this.edits));
+    if (this.edits.length) sessionStorage.setItem(this.key, JSON.stringify(this.edits));
+    else sessionStorage.removeItem(this.key);
   }
 }

@@ -19,13 +19,14 @@ function memberButton(member, action, isPressed, ...extras) {
   return button;
 }
 
-function drawLegend(legend, cast, focused) {
+function drawLegend(legend, { cast, run }, focused) {
+  const isCounted = Boolean(run) || cast.some((member) => member.count);
   const row = (member) => {
     const role = member.narrator ? [element("small", "", "narrator")] : [];
-    const count = element("span", "mei-count", member.count.toLocaleString("en"));
+    const count = element("span", "mei-count", isCounted ? member.count.toLocaleString("en") : "–");
     return memberButton(member, "focus", member.id === focused, ...role, count);
   };
-  redraw(legend, [cast, focused], () => (cast.length ? cast.map(row) : [element("p", "", "Nobody yet.")]));
+  redraw(legend, [cast, focused, isCounted], () => (cast.length ? cast.map(row) : [element("p", "", "Nobody yet.")]));
 }
 
 function drawBar(find, data, isBusy) {
@@ -67,14 +68,16 @@ function drawMenu(find, question, cast, mentions) {
   find("[data-do=reject]").hidden = !mentions.length;
 }
 
-// Below the mark, or above it where there is no room.
+// Always below the mark, because who it is depends on the lines above.
 function placeMenu(menu, scroll, mark) {
   const frame = scroll.getBoundingClientRect();
-  const lines = [...mark.getClientRects()];
-  const below = lines.at(-1).bottom + MENU_MARGIN;
-  const above = lines[0].top - MENU_MARGIN - menu.offsetHeight;
-  const top = below + menu.offsetHeight <= frame.bottom || above < frame.top ? below : above;
-  const left = Math.min(lines.at(-1).left - frame.left - 16, scroll.clientWidth - menu.offsetWidth - MENU_MARGIN);
-  menu.style.top = `${top - frame.top + scroll.scrollTop}px`;
+  const line = [...mark.getClientRects()].at(-1);
+  const left = Math.min(line.left - frame.left - 16, scroll.clientWidth - menu.offsetWidth - MENU_MARGIN);
+  menu.style.top = `${line.bottom + MENU_MARGIN - frame.top + scroll.scrollTop}px`;
   menu.style.left = `${Math.max(MENU_MARGIN, left)}px`;
+}
+
+function revealMenu(menu, scroll) {
+  const overflow = menu.getBoundingClientRect().bottom + MENU_MARGIN - scroll.getBoundingClientRect().bottom;
+  if (!menu.hidden && overflow > 0) scroll.scrollBy({ top: overflow, behavior: "smooth" });
 }

@@ -1,0 +1,128 @@
+"""From a story to its heatmap, with the shipped weights. Only what any decent model gets right is asserted.
+
+With MEI_SCREENSHOTS set to a folder, the second test saves the pictures for the docs there.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from meicore.samples import samples
+
+STORY = """\
+Ada came down to the quay before it was light. She carried a lantern, and her coat was wet through.
+
+Tom was waiting by the boat. “You are late,” he said.
+
+“I know,” said Ada. She gave Tom the lantern, and he held it up. The wind was rising. Ada untied the rope, and Tom \
+took the oars. A heron watched them go.
+"""
+READING_MS = 600_000  # The first reading downloads the encoder.
+
+
+@pytest.fixture(scope="module")
+def server(serve, tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("home")) as running:
+        yield running
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def mark(page, words):
+    start = STORY.index(words)
+    return page.locator(f'.mei-text mark[data-span="{start}:{start + len(words)}"]')
+
+
+def screenshot(page, name):
+    if folder := os.environ.get("MEI_SCREENSHOTS"):
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder) / name)
+
+
+def test_a_pasted_story_is_tagged_corrected_saved_and_scored_across_a_restart(server, page, select_text):
+    page.goto(server.url)
+    page.get_by_label("Or paste the text").fill(STORY)
+    page.get_by_label("Title").fill("The Quay")
+    button(page, "Add story").click()
+
+    chips = page.locator(".st-key-chips")
+    button(chips, re.compile(r"Ada \d+")).click(timeout=READING_MS)
+    expect(page.locator(".mei-legend button")).to_have_count(1)
+    for count, name in enumerate(["Tom", "Zebulon"], 2):
+        page.get_by_label("Add a name").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.locator(".mei-legend button")).to_have_count(count)
+        expect(page.get_by_label("Add a name")).to_have_value("")
+    button(page, "Find mentions").click()
+    expect(page.get_by_text("Nothing in this story matches “Zebulon”")).to_be_visible()
+    expect(mark(page, "Ada")).to_have_attribute("data-entity", "Ada")
+    expect(mark(page, "She")).to_have_attribute("data-entity", "Ada")
+
+    mark(page, "She").click()
+    page.locator(".mei-menu").get_by_role("button", name="Tom").click()
+    mark(page, "Tom").click()
+    button(page, "Not a mention").click()
+    select_text(page, "risi")
+    page.keyboard.press("1")
+    expect(page.locator(".mei-saved")).to_have_text("Saved")
+
+    button(chips, "Zebulon").click()
+    expect(page.get_by_text("The cast has changed")).to_be_visible()
+    page.get_by_test_id("stRadio").get_by_text("MEIRa-S").click()
+    button(page, "Find mentions again").click()
+    expect(page.get_by_text("tagged by MEIRa-S")).to_be_visible()
+
+    button(page, "Save as gold").click()
+    button(page, "Mark the whole story as reviewed, and save").click()
+    expect(page.get_by_text("Saved as “Gold 1”")).to_be_visible()
+
+    page.goto("about:blank")
+    server.kill()
+    server.start()
+    page.goto(f"{server.url}/annotate")
+    expect(mark(page, "She")).to_have_attribute("data-entity", "Tom")
+    expect(mark(page, "rising")).to_have_attribute("data-entity", "Ada")
+    expect(mark(page, "Tom")).to_have_count(0)
+    expect(page.locator(".mei-review")).to_have_text("✓ Reviewed")
+
+    button(page, "Download").click()
+    with page.expect_download() as download:
+        button(page, "JSON: the text").click()
+    exported = json.loads(download.value.path().read_text(encoding="utf-8"))
+    assert (exported["text"], download.value.suggested_filename) == (STORY, "The-Quay.json")
+    assert [m["entity"] for m in exported["mentions"] if m["start"] == STORY.index("She")] == ["Tom"]
+
+    page.get_by_role("link", name="Evaluate").click()
+    cells = page.locator(".heatmap-label text").filter(has_text=re.compile(r"\d"))
+    expect(cells).to_have_count(4)
+    # A model that had seen the three contrary corrections would score 1.
+    assert all(0.3 < float(f1) < 1 for f1 in cells.all_text_contents())
+    expect(page.get_by_text("This gold began as suggestions")).to_be_visible()
+
+
+def test_a_sample_shows_its_heatmap_in_one_click_and_can_be_tagged(server, page):
+    sample = samples()[-1]
+    page.goto(server.url)
+    page.locator("[class*=st-key-card-]", has_text=sample.story.title).get_by_role("button", name="Heatmap").click()
+    expect(page.locator(".ytick text")).to_have_count(len(sample.entities), timeout=READING_MS)
+    expect(page.get_by_text("This gold is model-labelled")).to_be_visible()
+    screenshot(page, "heatmap.png")
+
+    page.get_by_role("link", name="Annotate").click()
+    expect(page.get_by_text("Numbers count mentions")).to_be_visible()
+    button(page, "Find mentions").click()
+    expect(page.locator(".mei-text mark mark").first).to_be_visible()
+    expect(page.locator(".mei-legend button")).to_have_count(len(sample.entities))
+    for key in ["ArrowRight"] + ["Enter"] * 4:
+        page.keyboard.press(key)
+    page.locator(".mei-text mark:not(:has(mark))").nth(12).click()
+    expect(page.locator('.mei-text mark[data-look="checked"]')).to_have_count(4)
+    expect(page.locator(".mei-saved")).to_have_text("Saved")
+    screenshot(page, "annotate.png")
