@@ -8,7 +8,7 @@ const WORD = new RegExp(
   "giu",
 );
 
-// Okabe and Ito's colours, then Paul Tol's: both sets are made to stay apart for colour-blind readers.
+// The first five follow Okabe and Ito's set for colour-blind readers. Past that, a mark's number must do the work.
 const COLOURS = [
   "#e69f00", "#3d9be0", "#009e73", "#cc79a7", "#d55e00", "#7a68d6",
   "#b5b021", "#33c2d1", "#b03a63", "#8c6d4f", "#2f66b3", "#6fa83c",
