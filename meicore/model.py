@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from meicore.story import Annotation, Entity, Mention, Story
+from meicore.story import Annotation, Entity, Mention, Span, Story, Voice
 
 Progress = Callable[[str, int, int], None]
 """Told the stage ("Reading the story"), the work done and the work in all."""
@@ -25,6 +25,12 @@ class Suggestion(NamedTuple):
     mentions: int
 
 
+class Doubt(NamedTuple):
+    mention: Mention
+    gain: float
+    """How many tags checking it is expected to fix, its own included."""
+
+
 class Model(Protocol):
     name: str
     version: str
@@ -38,9 +44,25 @@ class Model(Protocol):
     def suggest_cast(self, reading: Reading) -> list[Suggestion]:
         """The story's major entities, the most mentioned first."""
 
-    def link(self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = ()) -> Annotation:
-        """Suggest the cast's mentions, in reading order. They nest and never cross.
+    def namesakes(self, reading: Reading, name: str) -> list[Suggestion]:
+        """The different people whom a typed name may mean, each pinned to a typical mention. Empty unless several."""
 
-        `decisions` are fixed points that guide the rest: a span is that entity, nobody in the cast, or rejected.
-        The result holds suggestions only; laying decisions over them is the caller's job.
+    def link(
+        self,
+        reading: Reading,
+        cast: Sequence[Entity],
+        decisions: Sequence[Mention] = (),
+        voices: Sequence[Voice] = (),
+        within: Span | None = None,
+    ) -> Annotation:
+        """Suggest the cast's mentions, in reading order, and a speaker for each quotation. Mentions never cross.
+
+        `decisions` and `voices` are fixed points that guide the rest: a span is that entity, nobody in the cast, or
+        rejected. The result holds suggestions only; laying decisions over them is the caller's job.
+        `within` asks for just the mentions that start in that range, in a time that follows its length.
         """
+
+    def doubts(
+        self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = (), voices: Sequence[Voice] = ()
+    ) -> list[Doubt]:
+        """The undecided mentions most worth checking, the best first. Some are at present nobody in the cast."""

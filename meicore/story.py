@@ -93,6 +93,23 @@ class Mention:
         return Span(self.start, self.end)
 
 
+class Role(StrEnum):
+    NARRATOR = "narrator"
+    """Says "I" outside quotations."""
+    SPEAKER = "speaker"
+    ADDRESSEE = "addressee"
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """The entity, or with None someone outside the cast, has this role in a range. The innermost range holds."""
+
+    span: Span
+    role: Role
+    entity: str | None
+    status: Status = Status.SUGGESTED
+
+
 @dataclass(frozen=True, slots=True)
 class Annotation:
     """A story's mentions of a cast. Only `reviewed` ranges are known to be complete, and so count as gold."""
@@ -103,6 +120,7 @@ class Annotation:
     reviewed: tuple[Span, ...] = ()
     model: str | None = None
     model_version: str | None = None
+    voices: tuple[Voice, ...] = ()
 
     @property
     def text(self) -> str:
