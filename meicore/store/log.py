@@ -1,11 +1,11 @@
 """One annotator's append-only log of decisions, cast edits and reviews on one text, and the state that it adds up to.
 
 A change sets or withdraws one fact, and the newest change to a fact holds. An action groups changes. Undo and redo
-are actions too: they append the changes that reverse an earlier action.
+are actions too: they append the changes that reverse an earlier action. Re-linking is an action but no step of its
+own, so it is undone with the edit that it followed.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
@@ -14,8 +14,9 @@ from sqlalchemy import Connection, exists, insert, select
 
 from meicore.store import tables
 from meicore.store.database import Database
-from meicore.store.records import Json, entity_from_json, entity_to_json
-from meicore.story import Entity, Span, Status
+from meicore.store.facts import Changes, Decision, Guess, Linked, Member, Review, Slot, from_rows, to_rows
+from meicore.store.records import Json
+from meicore.story import Role, Span, Voice
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -28,41 +29,12 @@ class Stamp(NamedTuple):
     number: int
 
 
-class Decision(NamedTuple):
-    """A span is that entity, nobody in the cast (`entity` is None), or no mention (`status` is REJECTED)."""
-
-    entity: str | None
-    status: Status = Status.CHECKED
-    ruled_out: frozenset[str] = frozenset()
-    """For nobody in the cast: the cast as it then stood."""
-
-
-class Member(NamedTuple):
-    """An entity in the cast. Its `number`, from 1, fixes its place, colour and key."""
-
-    entity: Entity
-    number: int
-
-
-class Review(NamedTuple):
-    """A passage is complete for this entity."""
-
-    entity: str
-    span: Span
-
-
-@dataclass(slots=True)
-class Changes:
-    """New values of facts. None withdraws a fact."""
-
-    decisions: dict[Span, Decision | None] = field(default_factory=dict)
-    cast: dict[str, Member | None] = field(default_factory=dict)
-    reviews: dict[Review, bool | None] = field(default_factory=dict)
-
-
 class _Step(NamedTuple):
+    """The way to a neighbouring state, and that state's basis."""
+
     label: str
     reversal: Changes
+    basis: int
 
 
 class Log:
@@ -73,11 +45,17 @@ class Log:
         self._desk_id = desk_id
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
+        self._news = Changes()
         self.lock = RLock()
         self.last_action = 0
+        self.basis = 0
+        """Names all that a linker is given: it is the last edit that stands and changed any of that."""
         self.decisions: dict[Span, Decision] = {}
         self.cast: dict[str, Member] = {}
         self.reviews: dict[Review, bool] = {}
+        self.voices: dict[tuple[Span, Role], Voice] = {}
+        self.guesses: dict[Slot, Guess] = {}
+        self.linked: dict[int, Linked] = {}
 
     @property
     def undo_label(self) -> str | None:
@@ -98,18 +76,27 @@ class Log:
                 .order_by(actions.c.id, changes.c.id)
             ).all()
             for (action, kind, label), group in groupby(rows, lambda row: (row.action_id, row.kind, row.label)):
-                self._replay(kind, label, _from_rows(group))
                 self.last_action = action
+                self._replay(kind, label, from_rows(group))
+
+    def take_news(self) -> Changes:
+        """The facts that have changed since this was last called."""
+        news, self._news = self._news, Changes()
+        return news
 
     def append(self, label: str, plan: Callable[[], Changes], stamp: Stamp | None = None) -> None:
         """Store the changes that `plan` makes, as one step. Nobody else can write while it looks at the state."""
         self._append("edit", lambda: (label, plan()), stamp)
 
+    def amend(self, plan: Callable[[], Changes]) -> None:
+        """Store changes that follow from the last step, and are undone with it."""
+        self._append("relink", lambda: ("", plan()), None)
+
     def undo(self, stamp: Stamp | None = None) -> None:
-        self._append("undo", lambda: self._done[-1] if self._done else ("", Changes()), stamp)
+        self._append("undo", lambda: self._done[-1][:2] if self._done else ("", Changes()), stamp)
 
     def redo(self, stamp: Stamp | None = None) -> None:
-        self._append("redo", lambda: self._undone[-1] if self._undone else ("", Changes()), stamp)
+        self._append("redo", lambda: self._undone[-1][:2] if self._undone else ("", Changes()), stamp)
 
     def _append(self, kind: str, plan: Callable[[], tuple[str, Changes]], stamp: Stamp | None) -> None:
         with self._database.writing() as connection, self.lock:
@@ -117,30 +104,30 @@ class Log:
                 return
             self.refresh()
             label, changes = plan()
-            rows = list(_to_rows(self._news(changes)))
+            rows = list(to_rows(Changes(*map(_differing, self._facts(), changes.parts()))))
             # An edit that changes nothing still leaves its stamp, or a repeat of it might change something.
             if rows or stamp:
                 action = {"desk_id": self._desk_id, "kind": kind, "label": label, **(stamp._asdict() if stamp else {})}
                 _insert(connection, action, rows)
 
-    def _news(self, changes: Changes) -> Changes:
-        return Changes(
-            _differing(self.decisions, changes.decisions),
-            _differing(self.cast, changes.cast),
-            _differing(self.reviews, changes.reviews),
-        )
+    def _facts(self) -> tuple[dict[Any, Any], ...]:
+        return self.decisions, self.cast, self.reviews, self.voices, self.guesses, self.linked
 
     def _replay(self, kind: str, label: str, changes: Changes) -> None:
-        reversal = Changes(
-            _swap(self.decisions, changes.decisions),
-            _swap(self.cast, changes.cast),
-            _swap(self.reviews, changes.reviews),
-        )
-        if kind == "edit":
+        step = _Step(label, Changes(*map(_swap, self._facts(), changes.parts())), self.basis)
+        for news, part in zip(self._news.parts(), changes.parts(), strict=True):
+            news.update(part)
+        if kind == "relink":
+            for neighbour in (*self._done[-1:], *self._undone[-1:]):
+                _extend(neighbour.reversal, step.reversal)
+        elif kind == "edit":
             self._undone.clear()
+            self._done.append(step)
+            self.basis = self.last_action if _concerns_linker(changes, step.reversal) else self.basis
         else:
-            (self._done if kind == "undo" else self._undone).pop()
-        (self._undone if kind == "undo" else self._done).append(_Step(label, reversal))
+            source, target = (self._done, self._undone) if kind == "undo" else (self._undone, self._done)
+            self.basis = source.pop().basis
+            target.append(step)
 
 
 def _differing(facts: Mapping[Key, Value], changes: Mapping[Key, Value | None]) -> dict[Key, Value | None]:
@@ -154,6 +141,16 @@ def _swap(facts: dict[Key, Value], changes: Mapping[Key, Value | None]) -> dict[
     return before
 
 
+def _extend(reversal: Changes, further: Changes) -> None:
+    for part, more in zip(reversal.parts(), further.parts(), strict=True):
+        part.update({key: value for key, value in more.items() if key not in part})
+
+
+def _concerns_linker(changes: Changes, before: Changes) -> bool:
+    new, old = ([member and member.entity for member in side.cast.values()] for side in (changes, before))
+    return bool(changes.decisions or changes.voices) or new != old
+
+
 def _is_stored(connection: Connection, stamp: Stamp) -> bool:
     actions = tables.actions
     return bool(
@@ -165,32 +162,3 @@ def _insert(connection: Connection, action: Json, rows: list[Json]) -> None:
     action_id = connection.scalar(insert(tables.actions).values(action).returning(tables.actions.c.id))
     if rows:
         connection.execute(insert(tables.changes).values(action_id=action_id), rows)
-
-
-def _to_rows(changes: Changes) -> Iterator[Json]:
-    for span, decision in changes.decisions.items():
-        value = decision and {"status": decision.status, "ruled_out": sorted(decision.ruled_out)}
-        yield _row("decision", span, decision.entity if decision else None, value)
-    for entity, member in changes.cast.items():
-        yield _row("entity", None, entity, member and {**entity_to_json(member.entity), "number": member.number})
-    for review, holds in changes.reviews.items():
-        yield _row("review", review.span, review.entity, holds)
-
-
-def _row(subject: str, span: Span | None, entity: str | None, value: object) -> Json:
-    start, end = span or (None, None)
-    return {"subject": subject, "span_start": start, "span_end": end, "entity": entity, "value": value}
-
-
-def _from_rows(rows: Iterator[Any]) -> Changes:
-    changes = Changes()
-    for row in rows:
-        span, value = Span(row.span_start, row.span_end), row.value
-        if row.subject == "decision":
-            decision = value and Decision(row.entity, Status(value["status"]), frozenset(value["ruled_out"]))
-            changes.decisions[span] = decision
-        elif row.subject == "entity":
-            changes.cast[row.entity] = value and Member(entity_from_json(value), value["number"])
-        else:
-            changes.reviews[Review(row.entity, span)] = value
-    return changes

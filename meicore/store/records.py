@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from meicore.story import Entity, Mention, Span, Status
+from meicore.story import Entity, Mention, Role, Span, Status, Voice
 
 Json = dict[str, Any]
 
@@ -38,6 +38,8 @@ class Run(NamedTuple):
     model: str
     model_version: str
     entities: tuple[Entity, ...]
+    basis: int
+    """The state of the desk that was linked: see `Log.basis`."""
 
 
 class GoldRecord(NamedTuple):
@@ -68,6 +70,14 @@ def entity_from_json(value: Json) -> Entity:
     return Entity(
         value["name"], value["id"], tuple(value["aliases"]), value["narrator"], spans_from_json(value["pins"])
     )
+
+
+def voice_to_json(voice: Voice) -> Json:
+    return {**voice.span._asdict(), "role": voice.role, "entity": voice.entity, "status": voice.status}
+
+
+def voice_from_json(value: Json) -> Voice:
+    return Voice(Span(value["start"], value["end"]), Role(value["role"]), value["entity"], Status(value["status"]))
 
 
 def mention_to_json(mention: Mention) -> Json:

@@ -13,7 +13,7 @@ from meicore.store.database import Database
 from meicore.store.log import Log
 from meicore.store.records import Annotator, DeskRecord, GoldRecord, Run, StoryRecord
 from meicore.store.tables import annotators, desks, golds, now, revisions, runs, stories, suggestions
-from meicore.story import Annotation, Mention, Story
+from meicore.story import Annotation, Mention, Story, Voice
 
 SAMPLE_GOLD_NAME = "Sample gold"
 
@@ -100,10 +100,10 @@ class Store:
         with self._database.writing() as connection:
             connection.execute(update(desks).filter_by(id=desk_id).values(bookmark=offset))
 
-    def add_run(self, desk_id: int, result: Annotation) -> None:
+    def add_run(self, desk_id: int, result: Annotation, basis: int) -> None:
         """Its suggestions replace those of the desk's earlier runs."""
         earlier = select(runs.c.id).filter_by(desk_id=desk_id)
-        run = {"model": result.model or "", "model_version": result.model_version or ""}
+        run = {"model": result.model or "", "model_version": result.model_version or "", "basis": basis}
         rows = [
             {"span_start": m.start, "span_end": m.end, "entity": m.entity, "confidence": m.confidence}
             for m in result.mentions
@@ -111,17 +111,22 @@ class Store:
         with self._database.writing() as connection:
             _get(connection, desks, desk_id)
             connection.execute(delete(suggestions).where(suggestions.c.run_id.in_(earlier)))
-            run_id = _add(connection, runs, desk_id=desk_id, entities=_entities(result), **run)
+            run_id = _add(connection, runs, desk_id=desk_id, entities=_entities(result), voices=_voices(result), **run)
             if rows:
                 connection.execute(insert(suggestions).values(run_id=run_id), rows)
 
     def latest_run(self, desk_id: int) -> Run | None:
-        query = select(runs).filter_by(desk_id=desk_id).order_by(runs.c.id.desc()).limit(1)
+        query = select(*runs.c[Run._fields]).filter_by(desk_id=desk_id).order_by(runs.c.id.desc()).limit(1)
         with self._database.reading() as connection:
             row = connection.execute(query).first()
         if row is None:
             return None
-        return Run(row.id, row.model, row.model_version, tuple(map(records.entity_from_json, row.entities)))
+        return Run(row.id, row.model, row.model_version, tuple(map(records.entity_from_json, row.entities)), row.basis)
+
+    def suggested_voices(self, run_id: int) -> list[Voice]:
+        with self._database.reading() as connection:
+            voices = connection.scalar(select(runs.c.voices).filter_by(id=run_id))
+        return [records.voice_from_json(voice) for voice in voices or ()]
 
     def suggestions(self, run_id: int, text: str) -> list[Mention]:
         """In order of start, then end."""
@@ -152,7 +157,8 @@ class Store:
         story = self.story(row.revision_id)
         mentions = tuple(records.mention_from_json(mention, story.text) for mention in row.mentions)
         entities = tuple(map(records.entity_from_json, row.entities))
-        return Annotation(story, entities, mentions, records.spans_from_json(row.reviewed))
+        voices = tuple(map(records.voice_from_json, row.voices))
+        return Annotation(story, entities, mentions, records.spans_from_json(row.reviewed), voices=voices)
 
 
 def _get(connection: Connection, table: Table, row_id: int) -> Row[*tuple[Any, ...]]:
@@ -174,7 +180,12 @@ def _add_story(connection: Connection, story: Story, sample: str | None) -> tupl
 
 def _add_gold(connection: Connection, gold: Annotation, **values: object) -> int:
     mentions = [records.mention_to_json(mention) for mention in gold.mentions]
-    return _add(connection, golds, entities=_entities(gold), mentions=mentions, reviewed=gold.reviewed, **values)
+    content = {"entities": _entities(gold), "mentions": mentions, "voices": _voices(gold), "reviewed": gold.reviewed}
+    return _add(connection, golds, **content, **values)
+
+
+def _voices(annotation: Annotation) -> Sequence[records.Json]:
+    return [records.voice_to_json(voice) for voice in annotation.voices]
 
 
 def _entities(annotation: Annotation) -> Sequence[records.Json]:

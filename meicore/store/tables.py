@@ -61,6 +61,8 @@ runs = _dated(
     _owner("desk_id", "desks"),
     Column("model", Text, nullable=False),
     Column("model_version", Text, nullable=False),
+    Column("basis", Integer, nullable=False),
+    Column("voices", JSON, nullable=False),
     Column("entities", JSON, nullable=False),
 )
 
@@ -106,5 +108,6 @@ golds = _dated(
     Column("entities", JSON, nullable=False),
     Column("reviewed", JSON, nullable=False),
     Column("mentions", JSON, nullable=False),
+    Column("voices", JSON, nullable=False),
     UniqueConstraint("revision_id", "name"),
 )

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from meicore.errors import MeiError
 from meicore.store import Changes, Decision, DeskRecord, GoldRecord, Member, Review, Stamp, Store
-from meicore.story import Annotation, Entity, Mention, Span, Status
-from meicore.workspace import cast, layout, ranges
+from meicore.story import Annotation, Entity, Mention, Role, Span, Status, Voice
+from meicore.text import ranges
+from meicore.workspace import cast, layout
 from meicore.workspace.sheet import MAX_MENTION_CHARACTERS, Layers, Page, Sheet, as_mention, is_open, near
 
 
@@ -41,6 +42,7 @@ class Desk:
                 tuple(ranges.common(self._whole, reviewed.values())) if reviewed else (),
                 self._log.undo_label,
                 self._log.redo_label,
+                tuple(v for _, v in sorted(self._log.voices.items()) if v.entity in (None, *self._log.cast)),
             )
             return self._sheet
 
@@ -56,7 +58,8 @@ class Desk:
 
     def show(self, result: Annotation) -> None:
         """Replace the suggestions with a model's result."""
-        self._store.add_run(self.record.id, result)
+        self._log.refresh()
+        self._store.add_run(self.record.id, result, self._log.basis)
 
     def bookmarked_page(self) -> int:
         return self._page_at(self._store.bookmark(self.record.id))
@@ -74,6 +77,10 @@ class Desk:
 
     def set_narrator(self, entity_id: str | None) -> None:
         self._edit_cast("choosing the narrator", lambda present: cast.narrated_by(present, entity_id))
+
+    def set_voice(self, span: Span, role: Role, entity: str | None, stamp: Stamp | None = None) -> None:
+        voices: dict[tuple[Span, Role], Voice | None] = {(span, role): Voice(span, role, entity, Status.CHECKED)}
+        self._log.append(f"choosing the {role}", lambda: Changes(voices=voices), stamp)
 
     def assign(self, spans: Sequence[Span], entity: str | None, stamp: Stamp | None = None) -> None:
         """Decide that the spans mention this entity, or with None someone outside the cast."""
@@ -194,6 +201,7 @@ class Desk:
             {**dict.fromkeys(self._log.decisions), **_ruling_out(decisions, ids)},
             self._seating(gold.entities),
             {**dict.fromkeys(self._log.reviews), **reviews},
+            {**dict.fromkeys(self._log.voices), **{(voice.span, voice.role): voice for voice in gold.voices}},
         )
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from meicore.story import Span, Story
-from meicore.workspace import ranges
+from meicore.text import ranges
 
 PAGE_CHARACTERS = 8_000
 LONGEST_PAGE = 14_000

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from meicore.store import Decision, Member, Run
-from meicore.story import Annotation, Entity, Mention, Span, Status, Story
-from meicore.workspace import ranges
+from meicore.story import Annotation, Entity, Mention, Span, Status, Story, Voice
+from meicore.text import ranges
 
 MAX_MENTION_CHARACTERS = 1_000
 
@@ -53,6 +53,7 @@ class Sheet:
     """The passages that are complete for the whole of the present cast."""
     undo_label: str | None
     redo_label: str | None
+    decided_voices: tuple[Voice, ...]
 
     @property
     def cast(self) -> tuple[Entity, ...]:
@@ -82,7 +83,9 @@ class Sheet:
 
     def annotation(self) -> Annotation:
         model, version = (self.run.model, self.run.model_version) if self.run else (None, None)
-        return Annotation(self.story, self.cast, tuple(self.mentions()), self.reviewed, model, version)
+        return Annotation(
+            self.story, self.cast, tuple(self.mentions()), self.reviewed, model, version, self.decided_voices
+        )
 
     def gold(self) -> Annotation:
         """The reviewed passages alone."""
@@ -91,7 +94,8 @@ class Sheet:
             for mention in self.mentions()
             if mention.status not in (Status.SUGGESTED, Status.REJECTED) and ranges.covers(self.reviewed, mention.span)
         )
-        return Annotation(self.story, self.cast, mentions, self.reviewed)
+        voices = tuple(voice for voice in self.decided_voices if any(map(voice.span.overlaps, self.reviewed)))
+        return Annotation(self.story, self.cast, mentions, self.reviewed, voices=voices)
 
 
 def as_mention(text: str, span: Span, decision: Decision) -> Mention:

@@ -42,8 +42,8 @@ CREATE TABLE changes (
 	PRIMARY KEY (id),
 	FOREIGN KEY(action_id) REFERENCES actions (id) ON DELETE CASCADE
 );
-INSERT INTO "changes" VALUES(1,1,'entity',NULL,NULL,'Ada','{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]], "number": 1}');
-INSERT INTO "changes" VALUES(2,1,'entity',NULL,NULL,'Bea','{"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": [], "number": 2}');
+INSERT INTO "changes" VALUES(1,1,'entity',NULL,NULL,'Ada','{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]], "number": 1, "colour": null}');
+INSERT INTO "changes" VALUES(2,1,'entity',NULL,NULL,'Bea','{"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": [], "number": 2, "colour": 7}');
 INSERT INTO "changes" VALUES(3,2,'decision',19,22,'Bea','{"status": "checked", "ruled_out": []}');
 INSERT INTO "changes" VALUES(4,3,'decision',32,35,NULL,'{"status": "checked", "ruled_out": ["Ada", "Bea"]}');
 INSERT INTO "changes" VALUES(5,4,'decision',37,39,NULL,'{"status": "rejected", "ruled_out": []}');
@@ -74,11 +74,12 @@ CREATE TABLE golds (
 	entities JSON NOT NULL,
 	reviewed JSON NOT NULL,
 	mentions JSON NOT NULL,
+	voices JSON NOT NULL,
 	CONSTRAINT uq_golds_revision_id UNIQUE (revision_id, name),
 	FOREIGN KEY(revision_id) REFERENCES revisions (id) ON DELETE CASCADE,
 	FOREIGN KEY(annotator_id) REFERENCES annotators (id)
 );
-INSERT INTO "golds" VALUES(1,'2027-01-01 06:30:06.677697',1,1,'First','["meira-h"]','[{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]]}, {"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": []}]','[[0, 47]]','[{"start": 6, "end": 9, "entity": "Ada", "status": "checked"}, {"start": 14, "end": 17, "entity": "Bea", "status": "checked"}, {"start": 19, "end": 22, "entity": "Bea", "status": "checked"}, {"start": 32, "end": 35, "entity": null, "status": "checked"}]');
+INSERT INTO "golds" VALUES(1,'2027-01-01 06:30:06.677697',1,1,'First','["meira-h"]','[{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]]}, {"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": []}]','[[0, 47]]','[{"start": 6, "end": 9, "entity": "Ada", "status": "checked"}, {"start": 14, "end": 17, "entity": "Bea", "status": "checked"}, {"start": 19, "end": 22, "entity": "Bea", "status": "checked"}, {"start": 32, "end": 35, "entity": null, "status": "checked"}]','[]');
 CREATE TABLE revisions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
 	created_at DATETIME NOT NULL,
@@ -96,10 +97,12 @@ CREATE TABLE runs (
 	desk_id INTEGER NOT NULL,
 	model TEXT NOT NULL,
 	model_version TEXT NOT NULL,
+	basis INTEGER NOT NULL,
+	voices JSON NOT NULL,
 	entities JSON NOT NULL,
 	FOREIGN KEY(desk_id) REFERENCES desks (id) ON DELETE CASCADE
 );
-INSERT INTO "runs" VALUES(1,'2027-01-01 06:30:06.645158',1,'meira-h','1','[{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]]}, {"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": []}]');
+INSERT INTO "runs" VALUES(1,'2027-01-01 06:30:06.645158',1,'meira-h','1',1,'[]','[{"id": "Ada", "name": "Ada", "aliases": ["Miss Vale"], "narrator": false, "pins": [[6, 9]]}, {"id": "Bea", "name": "Bea", "aliases": [], "narrator": false, "pins": []}]');
 CREATE TABLE stories (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
 	created_at DATETIME NOT NULL,

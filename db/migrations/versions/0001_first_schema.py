@@ -55,6 +55,8 @@ def _create_desks() -> None:
         _owner("desk_id", "desks"),
         sa.Column("model", sa.Text, nullable=False),
         sa.Column("model_version", sa.Text, nullable=False),
+        sa.Column("basis", sa.Integer, nullable=False),
+        sa.Column("voices", sa.JSON, nullable=False),
         sa.Column("entities", sa.JSON, nullable=False),
     )
     op.create_table(
@@ -100,6 +102,7 @@ def _create_golds() -> None:
         sa.Column("entities", sa.JSON, nullable=False),
         sa.Column("reviewed", sa.JSON, nullable=False),
         sa.Column("mentions", sa.JSON, nullable=False),
+        sa.Column("voices", sa.JSON, nullable=False),
         sa.UniqueConstraint("revision_id", "name", name="uq_golds_revision_id"),
     )
 
