@@ -1,12 +1,15 @@
 """Link a reading to a cast, a passage at a time, so that a novel is judged like the chapters that trained the model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from meicore.meira.claims import LIKELY, NOBODY, Claim, Claims
-from meicore.meira.graph import Graph, build_graph
+from meicore.meira.claims import LIKELY, Claim, Claims
+from meicore.meira.fixed import NOBODY
+from meicore.meira.graph import Graph
 from meicore.meira.memory import Memory
 from meicore.meira.network import Network
 from meicore.meira.reading import MeiraReading
@@ -14,8 +17,9 @@ from meicore.meira.referee import Case, Referee
 
 # In nodes. A passage starts with some that are settled, judges some again for context, and looks ahead.
 _SETTLED, _REJUDGED, _NEW, _AHEAD = 96, 64, 352, 96
+_PASSAGE = _SETTLED + _REJUDGED + _NEW + _AHEAD
 _MOST_RIVALS = 8
-_WORTH_SHOWING = 0.35
+WORTH_SHOWING = 0.35
 """F1 is best when tags are kept down to a probability of about half the F1."""
 _OVERRULED_ODDS = 0.6
 """A cast member's very name is theirs whatever the context suggests, but such a tag is doubtful."""
@@ -23,24 +27,28 @@ _LONGEST_MEMORY = 20
 """The hybrid memory counts its past as at most this many mentions, so that it still moves late in a book."""
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(NamedTuple):
     """Each node's likeliest column, or NOBODY, and its probability."""
 
     columns: Tensor
     odds: Tensor
+    risk: Tensor
+    """The probability that the node is tagged wrongly, where all who are outside the cast count as one."""
+
+    def select(self, rows: slice) -> "Links":
+        return Links(*(column[rows] for column in self))
 
     def shown(self, reading: MeiraReading, cast_size: int) -> Tensor:
         """Which nodes are likely enough to be mentions of the cast."""
         in_cast = (self.columns != NOBODY) & (self.columns < cast_size)
-        return in_cast & (self.odds * reading.mention_odds >= _WORTH_SHOWING)
+        return in_cast & (self.odds * reading.mention_odds >= WORTH_SHOWING)
 
 
 class Contenders:
     """The columns that have any seed, with the first memory that their seeds give them."""
 
-    def __init__(self, reading: MeiraReading, claims: Claims, cast_size: int) -> None:
-        self.claims, self.cast_size = claims, cast_size
+    def __init__(self, reading: MeiraReading, claims: Claims) -> None:
+        self.claims = claims
         nodes, columns, claim = claims.rows[(claims.rows[:, 2] <= LIKELY) & (claims.rows[:, 1] != NOBODY)].T
         weights = torch.where((claim == Claim.FIXED) | (claim == Claim.DESIGNATED), 3.0, 1.0)
         totals = torch.zeros(claims.columns).index_add_(0, columns, weights)
@@ -51,7 +59,7 @@ class Contenders:
 
         self.initial = mean(reading.identities[nodes].float())
         self.agreement = mean(reading.traits[nodes, :-1].float().softmax(1))
-        self.cast = totals[:cast_size].nonzero()[:, 0]
+        self.cast = totals[: claims.cast_size].nonzero()[:, 0]
         self.memory = Memory(self.initial.clone(), torch.ones(claims.columns))
 
     def case(self, graph: Graph, start: int, settled: Links, *, hybrid: bool) -> tuple[Case, Tensor]:
@@ -59,7 +67,7 @@ class Contenders:
         size = len(graph.ties)
         nodes, claimants, claim = self.claims.between(start, start + size).T
         seen = torch.cat([claimants[claim <= LIKELY], settled.columns])
-        rivals, counts = seen[seen >= self.cast_size].unique(return_counts=True)
+        rivals, counts = seen[seen >= self.claims.cast_size].unique(return_counts=True)
         columns = torch.cat([self.cast, rivals[counts.argsort(descending=True, stable=True)[:_MOST_RIVALS]]])
         place = torch.full((self.claims.columns + 1,), len(columns)).index_put_((columns,), torch.arange(len(columns)))
         claims = torch.zeros(size, len(columns) + 1, len(Claim))
@@ -80,27 +88,48 @@ class Contenders:
         self.memory = Memory(totals / weights[:, None], weights.clamp(max=_LONGEST_MEMORY))
 
 
-@torch.no_grad()
-def link(
-    reading: MeiraReading, claims: Claims, cast_size: int, network: Network, referee: Referee, *, hybrid: bool
-) -> Links:
-    contenders = Contenders(reading, claims, cast_size)
-    columns, odds = torch.full((len(reading),), NOBODY), torch.zeros(len(reading))
-    start = done = 0
-    while done < len(reading):
-        stop = min(start + _SETTLED + _REJUDGED + _NEW + _AHEAD, len(reading))
-        settled = slice(start, max(0, done - _REJUDGED))
-        graph = build_graph(reading, slice(start, stop))
-        case, contending = contenders.case(graph, start, Links(columns[settled], odds[settled]), hybrid=hybrid)
+@dataclass(frozen=True)
+class Linker:
+    reading: MeiraReading
+    graph: Callable[[int, int], Graph]
+    network: Network
+    referee: Referee
+
+    def with_context(self, rows: slice) -> slice:
+        """The nodes to link in order to be right about `rows`: all of them, if the story is one passage."""
+        if len(self.reading) <= _PASSAGE:
+            return slice(0, len(self.reading))
+        return slice(max(0, rows.start - _SETTLED - _REJUDGED), min(len(self.reading), rows.stop + _AHEAD))
+
+    @torch.no_grad()
+    def link(self, claims: Claims, rows: slice, *, hybrid: bool) -> Links:
+        """Nodes outside `rows` are left as nobody."""
+        size, contenders = len(self.reading), Contenders(self.reading, claims)
+        links = Links(torch.full((size,), NOBODY), torch.zeros(size), torch.zeros(size))
+        start = done = rows.start
+        while done < rows.stop:
+            stop = min(start + _PASSAGE, rows.stop)
+            settled = links.select(slice(start, max(start, done - _REJUDGED)))
+            case, columns = contenders.case(self.graph(start, stop), start, settled, hybrid=hybrid)
+            for whole, part in zip(links, self._judge(case, columns, claims.cast_size), strict=True):
+                whole[done:stop] = part[done - start :]
+            done = stop if stop == rows.stop else stop - _AHEAD
+            passed = slice(start, max(start, done - _SETTLED - _REJUDGED))
+            contenders.remember(self.reading.identities[passed], links.select(passed))
+            start = passed.stop
+        _keep_typed_names(links, claims)
+        return links
+
+    def _judge(self, case: Case, columns: Tensor, cast_size: int) -> Links:
         fixed = case.claims[..., Claim.FIXED]
-        beliefs = torch.where(fixed.any(1, keepdim=True), fixed, referee(network, case)[-1].exp())
-        best, places = beliefs[done - start :].max(1)
-        odds[done:stop], columns[done:stop] = best, torch.cat([contending, torch.tensor([NOBODY])])[places]
-        done = stop if stop == len(reading) else stop - _AHEAD
-        passed = slice(start, max(start, done - _SETTLED - _REJUDGED))
-        contenders.remember(reading.identities[passed], Links(columns[passed], odds[passed]))
-        start = passed.stop
-    named = torch.tensor(list(claims.as_typed.items()), dtype=torch.long).reshape(-1, 2)
-    overruled = named[columns[named[:, 0]] != named[:, 1]]
-    columns[overruled[:, 0]], odds[overruled[:, 0]] = overruled[:, 1], _OVERRULED_ODDS
-    return Links(columns, odds)
+        beliefs = torch.where(fixed.any(1, keepdim=True), fixed, self.referee(self.network, case)[-1].exp())
+        in_cast = beliefs[:, :-1][:, columns < cast_size]
+        best, places = beliefs.max(1)
+        likeliest_tag = torch.cat([in_cast, 1 - in_cast.sum(1, keepdim=True)], 1).amax(1)
+        return Links(torch.cat([columns, torch.tensor([NOBODY])])[places], best, 1 - likeliest_tag)
+
+
+def _keep_typed_names(links: Links, claims: Claims) -> None:
+    nodes, columns = torch.tensor([list(claims.as_typed), list(claims.as_typed.values())], dtype=torch.long)
+    overruled = nodes[links.columns[nodes] != columns]
+    links.columns[nodes], links.odds[overruled], links.risk[overruled] = columns, _OVERRULED_ODDS, 1 - _OVERRULED_ODDS

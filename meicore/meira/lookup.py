@@ -3,7 +3,7 @@
 from rapidfuzz import fuzz, process
 
 from meicore.meira.roster import Roster
-from meicore.text.names import Likeness, Name, core_of, likeness, parse_name, words_of
+from meicore.text.names import Likeness, Name, core_of, parse_name, words_of
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 Wording = tuple[str, ...]
@@ -47,7 +47,7 @@ def _same_description(roster: Roster, words: Wording) -> list[Wording]:
 
 def _nearest_names(roster: Roster, typed: Name) -> list[Name]:
     """A fuller or shorter form of the name, or else another spelling, or else a pet name."""
-    alike = {name: likeness(typed, name) for name in roster.named}
+    alike = {name: roster.likeness(typed, name) for name in roster.named}
 
     def preference(name: Name) -> tuple[bool, int]:
         """A given name settles who is meant, and a bare surname does not."""

@@ -4,31 +4,60 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from meicore.meira.claims import node_at
-from meicore.meira.linker import Links
+from meicore.meira.fixed import NOBODY, node_at
+from meicore.meira.linker import WORTH_SHOWING, Links
+from meicore.meira.nodes import SPEAKER
 from meicore.meira.reading import MeiraReading
-from meicore.story import Entity, Mention, Span, Status, Story
+from meicore.story import Entity, Mention, Role, Span, Status, Story, Voice
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 
 def choose_mentions(
-    reading: MeiraReading, cast: Sequence[Entity], decisions: Sequence[Mention], links: Links
+    reading: MeiraReading,
+    cast: Sequence[Entity],
+    decisions: Sequence[Mention],
+    links: Links,
+    placed: set[int],
+    within: Span,
 ) -> tuple[Mention, ...]:
-    """The cast's pins and likely nodes, in reading order, bar any that was rejected or that crosses a pin."""
+    """The cast's pins and likely nodes, in reading order, bar any that was rejected or that crosses a pin.
+
+    `placed` are the columns for which the reading holds a name, a description or a decision.
+    """
     story, confidence = reading.story, links.odds * reading.mention_odds
     pins = {pin: entity.id for entity in cast for pin in entity.pins}
     shown = links.shown(reading, len(cast))
+    rows = reading.starting_in(within)
+    shown[: rows.start] = shown[rows.stop :] = False
     shown[[node for pin in pins if (node := node_at(reading, pin)) is not None]] = False
-    rows = zip(reading.spans[shown].tolist(), links.columns[shown].tolist(), confidence[shown].tolist(), strict=True)
-    linked = [_mention(story, Span(*span), cast[column].id, round(odds, 3)) for span, column, odds in rows]
+    tags = zip(reading.spans[shown].tolist(), links.columns[shown].tolist(), confidence[shown].tolist(), strict=True)
+    linked = [_mention(story, Span(*span), cast[column].id, round(odds, 3)) for span, column, odds in tags]
     mentions = [_mention(story, pin, entity, 1.0) for pin, entity in pins.items()]
     mentions += [mention for mention in linked if not any(_clash(mention.span, pin) for pin in pins)]
-    found = {mention.entity for mention in mentions}
-    for entity in cast:
-        if entity.id not in found:
+    for column, entity in enumerate(cast):
+        if column not in placed and not entity.pins:
             mentions += _as_written(story, entity, sorted(mention.span for mention in mentions))
     rejected = {decision.span for decision in decisions if decision.status == Status.REJECTED}
-    return tuple(sorted((m for m in mentions if m.span not in rejected), key=lambda m: (m.start, -m.end)))
+    wanted = (m for m in mentions if m.span not in rejected and within.start <= m.start < within.end)
+    return tuple(sorted(wanted, key=lambda mention: (mention.start, -mention.end)))
+
+
+def choose_speakers(reading: MeiraReading, cast: Sequence[Entity], links: Links, within: Span) -> tuple[Voice, ...]:
+    rows = reading.starting_in(within)
+    quotations = (reading.nodes.kind[rows] == SPEAKER).nonzero()[:, 0] + rows.start
+    spoken = zip(reading.spans[quotations].tolist(), links.columns[quotations].tolist(), strict=True)
+    return tuple(Voice(Span(*span), Role.SPEAKER, _entity_id(cast, column)) for span, column in spoken)
+
+
+def mention_at(reading: MeiraReading, cast: Sequence[Entity], links: Links, node: int) -> Mention:
+    """A node as it is now tagged: with no entity, unless it is shown."""
+    span, confidence = Span(*reading.spans[node].tolist()), round(1 - float(links.risk[node]), 3)
+    shown = float(links.odds[node] * reading.mention_odds[node]) >= WORTH_SHOWING
+    return _mention(reading.story, span, _entity_id(cast, int(links.columns[node]) if shown else NOBODY), confidence)
+
+
+def _entity_id(cast: Sequence[Entity], column: int) -> str | None:
+    return cast[column].id if 0 <= column < len(cast) else None
 
 
 def _as_written(story: Story, entity: Entity, taken: list[Span]) -> Iterator[Mention]:
@@ -47,5 +76,5 @@ def _clash(one: Span, other: Span) -> bool:
     return one == other or one.crosses(other)
 
 
-def _mention(story: Story, span: Span, entity: str, confidence: float | None) -> Mention:
+def _mention(story: Story, span: Span, entity: str | None, confidence: float | None) -> Mention:
     return Mention(*span, story.text[span.start : span.end], entity, confidence)

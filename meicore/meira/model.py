@@ -5,21 +5,21 @@ import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
-from meicore.meira.claims import stake_claims
 from meicore.meira.device import best_device
+from meicore.meira.doubts import rank_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
-from meicore.meira.linker import Links, link
-from meicore.meira.mentions import choose_mentions
+from meicore.meira.mentions import choose_mentions, choose_speakers, mention_at
 from meicore.meira.network import Network
 from meicore.meira.reading import MeiraReading, read
-from meicore.meira.roster import Roster
-from meicore.meira.suggest import suggest_cast
+from meicore.meira.study import Study
+from meicore.meira.suggest import namesakes, suggest_cast
 from meicore.meira.weights import Weights, load_weights
-from meicore.model import Progress, Reading, Suggestion, no_progress
-from meicore.story import Annotation, Entity, Mention, Story
+from meicore.model import Doubt, Progress, Reading, Suggestion, no_progress
+from meicore.story import Annotation, Entity, Mention, Span, Story, Voice
+
+_KEPT_STUDIES = 2
 
 
 class Reader:
@@ -30,11 +30,17 @@ class Reader:
         self._encoder_folder = encoder
         self._loaded: tuple[Encoder, Network] | None = None
         self._loading = threading.Lock()
+        self._studies = lru_cache(_KEPT_STUDIES)(lambda reading: Study(reading, weights))
 
     def read(self, story: Story, progress: Progress) -> MeiraReading:
         with self._loading:
             self._loaded = self._loaded or self._load(progress)
         return read(story, *self._loaded, progress)
+
+    def study(self, reading: Reading) -> Study:
+        if not isinstance(reading, MeiraReading):
+            raise TypeError("MEIRa can only link a reading of its own.")
+        return self._studies(reading)
 
     def _load(self, progress: Progress) -> tuple[Encoder, Network]:
         config, network = self.weights.config, self.weights.network
@@ -57,17 +63,38 @@ class Meira:
         return self._reader.read(story, progress)
 
     def suggest_cast(self, reading: Reading) -> list[Suggestion]:
-        assert isinstance(reading, MeiraReading)
-        return suggest_cast(reading, _roster(reading), lambda cast: self._link(reading, cast, ()))
+        return suggest_cast(self._reader.study(reading), hybrid=self._hybrid)
 
-    def link(self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = ()) -> Annotation:
-        assert isinstance(reading, MeiraReading)
-        mentions = choose_mentions(reading, cast, decisions, self._link(reading, cast, decisions))
-        return Annotation(reading.story, tuple(cast), mentions, model=self.name, model_version=self.version)
+    def namesakes(self, reading: Reading, name: str) -> list[Suggestion]:
+        return namesakes(self._reader.study(reading), name)
 
-    def _link(self, reading: MeiraReading, cast: Sequence[Entity], decisions: Sequence[Mention]) -> Links:
-        claims, weights = stake_claims(reading, _roster(reading), cast, decisions), self._reader.weights
-        return link(reading, claims, len(cast), weights.network, weights.referee, hybrid=self._hybrid)
+    def link(
+        self,
+        reading: Reading,
+        cast: Sequence[Entity],
+        decisions: Sequence[Mention] = (),
+        voices: Sequence[Voice] = (),
+        within: Span | None = None,
+    ) -> Annotation:
+        study = self._reader.study(reading)
+        links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid)
+        span = within or Span(0, len(reading.story.text))
+        return Annotation(
+            reading.story,
+            tuple(cast),
+            choose_mentions(study.reading, cast, decisions, links, claims.placed, span),
+            model=self.name,
+            model_version=self.version,
+            voices=choose_speakers(study.reading, cast, links, span),
+        )
+
+    def doubts(
+        self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = (), voices: Sequence[Voice] = ()
+    ) -> list[Doubt]:
+        study = self._reader.study(reading)
+        links, _ = study.link(cast, decisions, voices, hybrid=self._hybrid)
+        ranked = rank_doubts(study.reading, links)
+        return [Doubt(mention_at(study.reading, cast, links, node), gain) for node, gain in ranked]
 
 
 def load_meira(name: str, weights: Path, encoder: str | Path | None, *, hybrid: bool) -> Meira:
@@ -79,12 +106,3 @@ def load_meira(name: str, weights: Path, encoder: str | Path | None, *, hybrid: 
 def _shared_reader(weights: Path, encoder: str | Path | None, written: tuple[int, ...]) -> Reader:
     """`written` is part of the key, so that a folder which was trained again is loaded again."""
     return Reader(load_weights(weights), encoder)
-
-
-_rosters: WeakKeyDictionary[MeiraReading, Roster] = WeakKeyDictionary()
-
-
-def _roster(reading: MeiraReading) -> Roster:
-    if reading not in _rosters:
-        _rosters[reading] = Roster(reading)
-    return _rosters[reading]

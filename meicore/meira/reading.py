@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -16,7 +17,7 @@ from meicore.meira.nodes import SPEAKER, Nodes, head_word, join_nodes, list_node
 from meicore.meira.pairs import ANTECEDENT, REACH, SAME_ENTITY, SPEAKER_REACH, SPEAKS
 from meicore.meira.proposal import best_spans
 from meicore.model import Progress, Reading, no_progress
-from meicore.story import Story
+from meicore.story import Span, Story
 
 _WEAKEST_PROPOSAL = -1.5
 """A logit. Doubtful spans are kept, since linking may yet vouch for them."""
@@ -41,6 +42,15 @@ class MeiraReading:
 
     def __len__(self) -> int:
         return len(self.spans)
+
+    @cached_property
+    def node_by_span(self) -> dict[Span, int]:
+        """Mentions only."""
+        rows = enumerate(zip(self.spans.tolist(), self.nodes.kind.tolist(), strict=True))
+        return {Span(*edges): node for node, (edges, kind) in rows if kind != SPEAKER}
+
+    def starting_in(self, span: Span) -> slice:
+        return slice(*torch.searchsorted(self.spans[:, 0].contiguous(), torch.tensor(span)).tolist())
 
 
 _TENSORS = [field.name for field in fields(MeiraReading)][2:]

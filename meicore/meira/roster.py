@@ -1,14 +1,14 @@
 """The names and descriptions that a reading holds, and which names belong to one character."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 
 import torch
 
+from meicore.meira.affinity import Affinity
 from meicore.meira.network import AGREEMENTS
 from meicore.meira.nodes import CAPITALISED
-from meicore.meira.pairs import earlier_nodes
 from meicore.meira.reading import MeiraReading
 from meicore.text.names import Likeness, Name, likeness, parse_name, stems, words_of
 from meicore.text.pronouns import Pronoun
@@ -17,13 +17,10 @@ NARRATOR = Name("", ("<narrator>",))
 """Stands for every "I" outside quotations, which is grouped like a name."""
 
 # The mean probability of coreference that two groups of names need in order to join.
-_NEEDED = {Likeness.VARIANT: 0.12, Likeness.SIMILAR: 0.3, Likeness.UNRELATED: 0.5}
+_NEEDED = {Likeness.VARIANT: 0.12, Likeness.SIMILAR: 0.3}
 _NEEDED_WHEN_SHARED = 0.35
-_NEEDED_FOR_NARRATOR = 0.35
-# What to believe of names that never come near each other, and how many pairs of mentions that belief is worth.
-_PRIOR = {Likeness.VARIANT: 0.6, Likeness.SIMILAR: 0.25, Likeness.UNRELATED: 0.0}
-_PRIOR_WEIGHT = 0.5
-_BLOCK = 4096
+# What to believe of names that never come near each other.
+_PRIOR = {Likeness.VARIANT: 0.6, Likeness.SIMILAR: 0.25}
 
 
 class Roster:
@@ -34,10 +31,14 @@ class Roster:
         self._collect(reading)
         agreement = reading.traits[:, :-1].float().softmax(1)
         self._agreement = {name: self._gender(name, agreement[nodes].mean(0)) for name, nodes in self.named.items()}
-        self._evidence = self._gather_evidence(reading)
+        self._number = {name: number for number, name in enumerate(self.named)}
+        labels = torch.full((len(reading),), -1)
+        for name, nodes in self.named.items():
+            labels[nodes] = self._number[name]
+        self._affinity = Affinity(reading, labels)
         self.relatives: dict[Name, dict[Name, Likeness]] = {name: {} for name in self.named}
         for one, other in self._pairs_sharing_a_stem():
-            if (alike := self._likeness(one, other)) > Likeness.UNRELATED:
+            if (alike := self.likeness(one, other)) > Likeness.UNRELATED:
                 self.relatives[one][other] = self.relatives[other][one] = alike
         self.shared = {name for name in self.named if self._fits_several(name)}
         self._links = self._rank_links()
@@ -76,27 +77,6 @@ class Roster:
         sure = agreement.max() > 0.8 and name != NARRATOR
         return name.gender or (AGREEMENTS[int(agreement.argmax())] if sure else Pronoun.NONE)
 
-    def _gather_evidence(self, reading: MeiraReading) -> dict[tuple[Name, Name], tuple[float, float]]:
-        """For each two names that come near each other: the summed probability of coreference, and its weight."""
-        names = list(self.named)
-        name_of = torch.full((len(reading),), -1)
-        for number, nodes in enumerate(self.named.values()):
-            name_of[nodes] = number
-        odds: Counter[int] = Counter()
-        weights: Counter[int] = Counter()
-        for rows in (name_of >= 0).nonzero()[:, 0].split(_BLOCK):
-            reached = earlier_nodes(rows)
-            ours, theirs = name_of[rows, None], name_of[reached.clamp(min=0)]
-            counts = (reached >= 0) & (theirs >= 0) & (theirs != ours)
-            keys, slots = (ours.minimum(theirs) * len(names) + ours.maximum(theirs))[counts].unique(return_inverse=True)
-            weight = (8 / (8 + rows[:, None] - reached))[counts]
-            for total, values in (
-                (odds, weight * reading.same_entity[rows][counts].float().sigmoid()),
-                (weights, weight),
-            ):
-                total.update(dict(zip(keys.tolist(), slots.bincount(values).tolist(), strict=True)))
-        return {(names[key // len(names)], names[key % len(names)]): (odds[key], weights[key]) for key in odds}
-
     def _pairs_sharing_a_stem(self) -> Iterator[tuple[Name, Name]]:
         by_stem = defaultdict(list)
         for name in self.named:
@@ -105,37 +85,32 @@ class Roster:
         for names in by_stem.values():
             yield from combinations(names, 2)
 
-    def _likeness(self, one: Name, other: Name) -> Likeness:
-        genders = self._agreement[one], self._agreement[other]
+    def likeness(self, one: Name, other: Name) -> Likeness:
+        """By their spelling, and by the pronouns that they take in this story."""
+        genders = [self._agreement.get(name, name.gender) for name in (one, other)]
         return Likeness.CLASH if all(genders) and genders[0] != genders[1] else likeness(one, other)
 
     def _fits_several(self, name: Name) -> bool:
         """`Miss Vale` does, where there are an `Ada Vale` and a `Bea Vale`."""
         fuller = [other for other in self.relatives[name] if len(other.parts) >= len(name.parts)]
         fuller = [other for other in fuller if self.relatives[name][other] == Likeness.VARIANT]
-        return any(self._likeness(one, other) == Likeness.CLASH for one, other in combinations(fuller, 2))
+        return any(self.likeness(one, other) == Likeness.CLASH for one, other in combinations(fuller, 2))
 
     def _rank_links(self) -> list[tuple[Name, Name, Likeness]]:
-        related = [(one, other) for one, others in self.relatives.items() for other in others if one < other]
-        likely = [pair for pair, (odds, weight) in self._evidence.items() if odds > _NEEDED_FOR_NARRATOR * weight]
-        links = [(one, other, self.relatives[one].get(other, Likeness.UNRELATED)) for one, other in related + likely]
+        links = [(a, b, alike) for a, others in self.relatives.items() for b, alike in others.items() if a < b]
         return sorted(links, key=lambda link: self._needed(*link[:2]) - self._belief([link[0]], [link[1]], link[2]))
 
     def _needed(self, one: Name, other: Name) -> float:
-        if NARRATOR in (one, other):
-            return _NEEDED_FOR_NARRATOR
-        needed = _NEEDED[self.relatives[one].get(other, Likeness.UNRELATED)]
+        needed = _NEEDED[self.relatives[one][other]]
         shorter = min(one, other, key=lambda name: (len(name.parts), bool(name.title)))
         return max(needed, _NEEDED_WHEN_SHARED) if shorter in self.shared else needed
 
     def _belief(self, ours: list[Name], theirs: list[Name], alike: Likeness) -> float:
-        pairs = [pair for one, other in product(ours, theirs) for pair in ((one, other), (other, one))]
-        found = [self._evidence[pair] for pair in pairs if pair in self._evidence]
-        odds, weight = sum(odds for odds, _ in found), sum(weight for _, weight in found)
-        return (odds + _PRIOR[alike] * _PRIOR_WEIGHT) / (weight + _PRIOR_WEIGHT)
+        numbers = ([self._number[name] for name in names] for names in (ours, theirs))
+        return self._affinity.between(next(numbers), next(numbers), _PRIOR[alike])
 
     def _may_join(self, ours: list[Name], theirs: list[Name], alike: Likeness, needed: float) -> bool:
-        clash = any(self._likeness(one, other) == Likeness.CLASH for one, other in product(ours, theirs))
+        clash = any(self.likeness(one, other) == Likeness.CLASH for one, other in product(ours, theirs))
         return not clash and self._belief(ours, theirs, alike) >= needed
 
 

@@ -10,9 +10,10 @@ from torch.nn.functional import nll_loss
 
 from meicore.evaluation.gold import closest_span
 from meicore.formats.naming import designative_phrase
-from meicore.meira.claims import LIKELY, NOBODY, Claim, Claims, stake_claims
+from meicore.meira.claims import LIKELY, Claim, Claims, stake_claims
 from meicore.meira.document import Document
-from meicore.meira.graph import Graph, build_graph
+from meicore.meira.fixed import NOBODY
+from meicore.meira.graph import build_graph
 from meicore.meira.linker import Contenders, Links
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER, head_word
@@ -23,7 +24,6 @@ from meicore.story import Entity, Mention, Span, Status
 from meicore.training.corpora import Example
 from meicore.training.targets import UNKNOWN, make_targets
 
-_TYPICAL_NODES = 400
 _CANDIDATES, _LARGEST_CAST, _FEWEST_MENTIONS = 10, 7, 3
 
 
@@ -32,7 +32,6 @@ class Hearing:
     example: Example
     reading: MeiraReading
     roster: Roster
-    graph: Graph
     clusters: Tensor
     """Each node's gold cluster."""
 
@@ -49,7 +48,7 @@ def make_hearing(example: Example, document: Document, reading: MeiraReading) ->
     for node in ((clusters >= len(example.clusters)) & (nodes.kind != SPEAKER)).nonzero()[:, 0].tolist():
         head = head_word(document, int(nodes.first[node]), int(nodes.last[node]))
         clusters[node] = by_head.get(head, int(clusters[node]))
-    return Hearing(example, reading, Roster(reading), build_graph(reading, slice(None)), clusters)
+    return Hearing(example, reading, Roster(reading), clusters)
 
 
 def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict[str, Tensor]:
@@ -58,17 +57,28 @@ def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict
     decisions = _random_decisions(hearing.example, cast) if random.random() < 0.2 else []
     claims = stake_claims(reading, hearing.roster, cast, decisions)
     right = _right_columns(hearing.clusters, claims, [int(entity.id) for entity in cast])
-    settled = random.randrange(min(120, len(reading) // 2) + 1) if random.random() < 0.3 else 0
-    opening = Links(right[:settled], torch.rand(settled) + 0.6 * (hearing.clusters[:settled] != UNKNOWN) - 0.2)
-    contenders = Contenders(reading, claims, len(cast))
-    case, columns = contenders.case(hearing.graph, 0, opening, hybrid=random.random() < 0.65)
+    rows = _random_passage(len(reading))
+    right, clusters = right[rows], hearing.clusters[rows]
+    settled = random.randrange(min(120, len(right) // 3) + 1) if rows.start else 0
+    odds = torch.rand(settled) + 0.6 * (clusters[:settled] != UNKNOWN) - 0.2
+    opening = Links(right[:settled], odds, 1 - odds)
+    hybrid = random.random() < 0.65
+    case, columns = Contenders(reading, claims).case(build_graph(reading, rows), rows.start, opening, hybrid=hybrid)
     truth = torch.cat([right[:, None] == columns, torch.ones(len(right), 1)], 1).argmax(1)
-    truth[(hearing.clusters == UNKNOWN) | case.claims[..., Claim.FIXED].any(1)] = UNKNOWN
+    truth[(clusters == UNKNOWN) | case.claims[..., Claim.FIXED].any(1)] = UNKNOWN
     rounds = referee(network, case)
     return {
-        f"round {number}": nll_loss(scores, truth, ignore_index=UNKNOWN, reduction="sum") / _TYPICAL_NODES
+        f"round {number}": nll_loss(scores, truth, ignore_index=UNKNOWN, reduction="sum") / (len(right) + 100)
         for number, scores in enumerate(rounds, 1)
     }
+
+
+def _random_passage(size: int) -> slice:
+    """All of it, as in a short story; its later part, as in a novel; or a few lines, as someone trying the product."""
+    kind = random.random()
+    if kind < 0.2:
+        return slice(0, min(size, random.randint(5, 80)))
+    return slice(random.randint(0, size * 2 // 3) if kind < 0.55 else 0, size)
 
 
 def _random_cast(example: Example) -> list[Entity]:
