@@ -54,15 +54,22 @@ class Model(Protocol):
         decisions: Sequence[Mention] = (),
         voices: Sequence[Voice] = (),
         within: Span | None = None,
+        progress: Progress = no_progress,
     ) -> Annotation:
         """Suggest the cast's mentions, in reading order, and a speaker for each quotation. Mentions never cross.
 
         `decisions` and `voices` are fixed points that guide the rest: a span is that entity, nobody in the cast, or
         rejected. The result holds suggestions only; laying decisions over them is the caller's job.
         `within` asks for just the mentions that start in that range, in a time that follows its length.
+        `progress` is called often, and may raise to abandon the work.
         """
 
     def doubts(
-        self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = (), voices: Sequence[Voice] = ()
+        self,
+        reading: Reading,
+        cast: Sequence[Entity],
+        decisions: Sequence[Mention] = (),
+        voices: Sequence[Voice] = (),
+        progress: Progress = no_progress,
     ) -> list[Doubt]:
         """The undecided mentions most worth checking, the best first. Some are at present nobody in the cast."""

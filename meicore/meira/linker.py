@@ -14,6 +14,7 @@ from meicore.meira.memory import Memory
 from meicore.meira.network import Network
 from meicore.meira.reading import MeiraReading
 from meicore.meira.referee import Case, Referee
+from meicore.model import Progress, no_progress
 
 # In nodes. A passage starts with some that are settled, judges some again for context, and looks ahead.
 _SETTLED, _REJUDGED, _NEW, _AHEAD = 96, 64, 352, 96
@@ -102,12 +103,13 @@ class Linker:
         return slice(max(0, rows.start - _SETTLED - _REJUDGED), min(len(self.reading), rows.stop + _AHEAD))
 
     @torch.no_grad()
-    def link(self, claims: Claims, rows: slice, *, hybrid: bool) -> Links:
+    def link(self, claims: Claims, rows: slice, *, hybrid: bool, progress: Progress = no_progress) -> Links:
         """Nodes outside `rows` are left as nobody."""
         size, contenders = len(self.reading), Contenders(self.reading, claims)
         links = Links(torch.full((size,), NOBODY), torch.zeros(size), torch.zeros(size))
         start = done = rows.start
         while done < rows.stop:
+            progress("Linking mentions to the cast", done, rows.stop)
             stop = min(start + _PASSAGE, rows.stop)
             settled = links.select(slice(start, max(start, done - _REJUDGED)))
             case, columns = contenders.case(self.graph(start, stop), start, settled, hybrid=hybrid)

@@ -75,9 +75,10 @@ class Meira:
         decisions: Sequence[Mention] = (),
         voices: Sequence[Voice] = (),
         within: Span | None = None,
+        progress: Progress = no_progress,
     ) -> Annotation:
         study = self._reader.study(reading)
-        links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid)
+        links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid, progress=progress)
         span = within or Span(0, len(reading.story.text))
         return Annotation(
             reading.story,
@@ -89,10 +90,15 @@ class Meira:
         )
 
     def doubts(
-        self, reading: Reading, cast: Sequence[Entity], decisions: Sequence[Mention] = (), voices: Sequence[Voice] = ()
+        self,
+        reading: Reading,
+        cast: Sequence[Entity],
+        decisions: Sequence[Mention] = (),
+        voices: Sequence[Voice] = (),
+        progress: Progress = no_progress,
     ) -> list[Doubt]:
         study = self._reader.study(reading)
-        links, _ = study.link(cast, decisions, voices, hybrid=self._hybrid)
+        links, _ = study.link(cast, decisions, voices, hybrid=self._hybrid, progress=progress)
         ranked = rank_doubts(study.reading, links)
         return [Doubt(mention_at(study.reading, cast, links, node), gain) for node, gain in ranked]
 

@@ -10,6 +10,7 @@ from meicore.meira.merging import find_mergers
 from meicore.meira.reading import MeiraReading
 from meicore.meira.roster import Roster
 from meicore.meira.weights import Weights
+from meicore.model import Progress, no_progress
 from meicore.story import Entity, Mention, Span, Voice
 from meicore.text.names import Name
 
@@ -32,6 +33,7 @@ class Study:
         within: Span | None = None,
         *,
         hybrid: bool,
+        progress: Progress = no_progress,
     ) -> tuple[Links, Claims]:
         """Link once, merge the rivals that prove to be someone known, and link again."""
         claims = stake_claims(self.reading, self.roster, cast, decisions, voices)
@@ -41,10 +43,10 @@ class Study:
             # A page alone may not show who a name is, and should agree with the rest of the book.
             claims = claims.merged(_earlier_mergers(claims, cast, self._known_as))
             return self._linker.link(claims, rows, hybrid=hybrid), claims
-        links = self._linker.link(claims, rows, hybrid=hybrid)
+        links = self._linker.link(claims, rows, hybrid=hybrid, progress=progress)
         if mergers := find_mergers(self.reading, self.roster, claims, links):
             claims = claims.merged(mergers)
-            links = self._linker.link(claims, rows, hybrid=hybrid)
+            links = self._linker.link(claims, rows, hybrid=hybrid, progress=progress)
         if rows == everything:
             self._known_as = {
                 name: entity.id for entity, names in zip(cast, claims.names, strict=False) for name in names
