@@ -8,6 +8,8 @@ from platformdirs import user_data_path
 
 from meicore.errors import MeiError
 
+DATABASE_FILE = "workbench.db"
+
 
 def data_home() -> Path:
     """The folder in MEI_HOME, or else the user's data folder. It is made if need be, and must be writable."""

@@ -32,6 +32,10 @@ with st.container(width=680):
     st.caption("Stories, corrections and gold are kept here. To use another folder, set `MEI_HOME` and start again.")
     st.code(str(workspace().home), language=None, wrap_lines=True)
 
+    st.header("Backups", anchor=False)
+    st.caption("In a terminal, at any time. Restoring replaces every story, and keeps a copy of what it replaces.")
+    st.markdown("`mei backup FILE` copies everything to one file, and `mei restore FILE` puts it back.")
+
     st.header("Device", anchor=False)
     st.caption("The models run on a CUDA or Apple GPU if there is one, and otherwise on the processor.")
     with st.spinner("Loading the model…"):

@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 
 from meicore.cli import mei
 from meicore.formats import json as our_json
+from meicore.formats.conll import read_conll
 from meicore.samples import samples
 
 CHECKOUT = Path(__file__).parent.parent
@@ -61,6 +62,12 @@ def test_the_format_follows_the_output_suffix_unless_one_is_chosen():
     run("tag", "story.txt", "-e", "Tom", "-o", "tags.CSV", "-f", "json")
     assert names(Path("tags.CSV").read_bytes()) == ["Tom"]
     assert not list(Path().glob(".*"))
+
+
+def test_tag_writes_conll_that_reads_back():
+    run("tag", "story.txt", "-e", "Tom", "-o", "tags.conll")
+    [tagged] = read_conll("tags.conll")
+    assert (tagged.text, tagged.mentions[0].text) == (STORY.replace("\r\n", " "), "Tom")
 
 
 def test_a_name_that_matches_nothing_is_reported_as_typed():
@@ -136,6 +143,7 @@ def test_evaluate_finds_the_benchmark_table_and_pins_only_when_asked():
     ("command", "cause"),
     [
         ("tag missing.txt", "Cannot read missing.txt"),
+        ("cast story.txt -f conll", "Choose csv or json"),
         ("cast .", "Cannot read"),
         ("tag empty.txt", "is empty"),
         ("tag story.txt -e Tom -e tom", "twice"),

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meicore.errors import MeiError
-from meicore.formats.conll import detokenise, read_conll
-from meicore.story import Span
+from meicore.formats.conll import detokenise, dumps, loads, read_conll
+from meicore.story import Annotation, Entity, Mention, Role, Span, Story, Voice
 
 
 @pytest.fixture
@@ -79,3 +79,56 @@ def test_a_cluster_is_named_by_its_commonest_name_or_description(read):
 def test_a_malformed_file_is_refused_with_its_line(read, content, cause):
     with pytest.raises(MeiError, match=f"gold.conll.*{cause}"):
         read(content)
+
+
+def written(text, *mentions, **fields):
+    tags = tuple(Mention(start, end, text[start:end], entity) for start, end, entity in mentions)
+    return Annotation(Story(text, "The #1 (quay)"), (Entity("Ada Vale", "a"), Entity("aunt", "b")), tags, **fields)
+
+
+def test_conll_is_written_with_twelve_columns_nested_brackets_and_speakers():
+    voices = (Voice(Span(10, 19), Role.SPEAKER, "a"),)
+    output = dumps(
+        written("Go.  Ada: “My aunt” ran.", (5, 8, "a"), (11, 18, "b"), (11, 13, "a"), (0, 2, None), voices=voices)
+    )
+    first, *rows, last = output.splitlines()
+    columns = [row.split("\t") for row in rows if row]
+    assert (first, last, rows[-1]) == ("#begin document (The_1_quay); part 000", "#end document", "")
+    assert {len(row) for row in columns} == {12}
+    assert [(row[3], row[9], row[11]) for row in columns if row[11] != "-"] == [
+        ("Ada", "-", "(0)"),
+        ("My", "Ada_Vale", "(1|(0)"),
+        ("aunt", "Ada_Vale", "1)"),
+    ]
+
+
+def test_a_mention_keeps_its_sentence_whole_and_each_passage_is_a_part(read):
+    annotation = written("Ada ran. She hid. Bea sat. Ada won.", (4, 12, "b"), (18, 21, "b"), (27, 30, "a"))
+    output = dumps(annotation, [Span(0, 17), Span(27, 35)])
+    assert [(gold.text, [m.text for m in gold.mentions]) for gold in read(output)] == [
+        ("Ada ran. She hid.", ["ran. She"]),
+        ("Ada won.", ["Ada"]),
+    ]
+    assert output.count("\n\n") == 2
+
+
+@given(
+    st.lists(st.sampled_from(["Ada", "n’t", "🦊", "_", "#", "(", ". ", " ", "\t", "\r\n\r\n", "“"]), max_size=25),
+    st.data(),
+)
+def test_written_conll_reads_back_with_every_character_and_mention(pieces, data):
+    text = "Go " + "".join(pieces)
+    ends = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(lambda two: Span(*sorted(two)))
+    spans = []
+    for span in data.draw(st.lists(ends, max_size=5)):
+        if text[slice(*span)] == text[slice(*span)].strip() and not any(span.crosses(s) or span == s for s in spans):
+            spans.append(span)
+    before = written(text, *((*span, data.draw(st.sampled_from("ab"))) for span in spans))
+    [after] = loads(dumps(before).encode(), "quay.conll")
+
+    def visible(annotation, clusters):
+        places = [[len("".join(annotation.text[:edge].split())) for edge in m.span] for m in annotation.mentions]
+        entities = [clusters.index(m.entity) for m in annotation.mentions]
+        return "".join(annotation.text.split()), sorted(zip(places, entities, strict=True))
+
+    assert visible(after, "01") == visible(before, "ab")

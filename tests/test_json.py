@@ -1,4 +1,5 @@
 import json as stdlib_json
+from datetime import UTC
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,8 @@ from hypothesis import strategies as st
 
 from meicore.errors import MeiError
 from meicore.formats import json
-from meicore.story import Annotation, Entity, Mention, Span, Status, Story
+from meicore.story import Annotation, Entity, Mention, Role, Span, Status, Story, Voice
+from meicore.work import Origin, Seat, Work
 
 WORDS = st.text(st.sampled_from('Aë🦊 \r\n"\\<\x00\u2028'), min_size=1, max_size=30).filter(str.strip)
 
@@ -29,7 +31,25 @@ def annotations(draw):
         status = Status.REJECTED if crosses else draw(st.sampled_from(Status))
         mentions.append(Mention(*span, text[slice(*span)], entity, draw(st.none() | st.floats(0, 1)), status))
     story = Story(text, draw(st.just("") | WORDS), draw(several))
-    return Annotation(story, entities, tuple(mentions), draw(several), draw(st.none() | WORDS), draw(st.none() | WORDS))
+    who = st.sampled_from([None, *(entity.id for entity in entities)])
+    voices = draw(st.lists(st.builds(Voice, spans, st.sampled_from(Role), who, st.sampled_from(Status)), max_size=2))
+    model, version = draw(st.none() | WORDS), draw(st.none() | WORDS)
+    return Annotation(story, entities, tuple(mentions), draw(several), model, version, tuple(voices))
+
+
+@st.composite
+def works(draw):
+    annotation, maybe = draw(annotations()), st.none() | WORDS
+    moment = draw(st.none() | st.datetimes(timezones=st.just(UTC)))
+    ids = [entity.id for entity in annotation.entities]
+    return Work(
+        annotation,
+        Origin(draw(maybe), draw(maybe), moment, draw(maybe), tuple(draw(st.lists(WORDS, max_size=2)))),
+        seats={id_: Seat(number, draw(st.none() | st.integers(0, 9))) for number, id_ in enumerate(ids[1:], 3)},
+        reviews={entity.id: entity.pins for entity in annotation.entities[:2]},
+        ruled_out={mention.span: frozenset(ids[: draw(st.integers(0, 3))]) for mention in annotation.mentions[:2]},
+        dormant=(Mention(0, 1, annotation.text[0], "gone", status=Status.CHECKED),) * draw(st.integers(0, 1)),
+    )
 
 
 def document(*mentions, **fields):
@@ -39,10 +59,10 @@ def document(*mentions, **fields):
     )
 
 
-@given(annotations())
-def test_a_round_trip_loses_nothing(annotation):
-    assert json.loads(json.dumps(annotation)) == annotation
-    assert json.loads(json.dumps(annotation).encode()) == annotation
+@given(works())
+def test_a_round_trip_loses_nothing(work):
+    assert json.loads(json.dumps(work.annotation)) == work.annotation
+    assert json.loads_work(json.dumps(work).encode()) == work
 
 
 def test_an_entity_needs_only_a_name_and_a_mention_only_its_place():
@@ -72,6 +92,10 @@ def test_a_file_without_reviewed_is_gold_only_if_nothing_is_suggested():
         (document(reviewed=[[0, 99]]), "0:99"),
         (document(entities=[{"name": "Ada", "pins": [[20, 23]]}]), "a pin of 'Ada'"),
         (document(entities=[{"name": "Ada"}, {"name": "Ada"}]), "2 entities with the id 'Ada'"),
+        (document(voices=[{"start": 0, "end": 9, "role": "speaker", "entity": "Bea"}]), r"voices\[0\]: no entity"),
+        (document(voices=[{"start": 0, "end": 9, "role": "singer", "entity": None}]), "'addressee'"),
+        (document(entities=[{"name": "Ada", "reviewed": [[0, 99]]}]), "0:99"),
+        (document(changed_at="last week"), "changed_at"),
         ('{"format": 2, "body": 1}', "format 2.*Update"),
         ('{\n"text": }', "line 2"),
         ("[]", "object"),

@@ -6,8 +6,10 @@ import typer
 from typer.core import TyperGroup
 
 from meicore.cli.app import app
+from meicore.cli.backup import backup, restore
 from meicore.cli.cast import cast
 from meicore.cli.evaluate import evaluate
+from meicore.cli.exchange import export, import_, revise
 from meicore.cli.output import notice
 from meicore.cli.tag import tag
 from meicore.cli.train import train
@@ -31,8 +33,8 @@ mei = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (app, tag, cast, evaluate, train):
-    mei.command()(command)
+for command in (app, tag, cast, evaluate, import_, export, revise, backup, restore, train):
+    mei.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:

@@ -21,6 +21,8 @@ def cast(
     from meicore.formats import json
 
     format_ = options.choose_format(format_, output, Format.CSV)
+    if format_ == Format.CONLL:
+        raise MeiError("CoNLL has no place for a cast's names. Choose csv or json.")
     check_output(output, [story_path])
     story = options.open_story(story_path)
     with progress_bar() as progress:

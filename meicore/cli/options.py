@@ -17,6 +17,7 @@ MODEL_HELP = f"{', '.join(MODELS)}, or a folder of weights."
 class Format(StrEnum):
     JSON = "json"
     CSV = "csv"
+    CONLL = "conll"
 
 
 StoryPath = Annotated[Path, typer.Argument(metavar="STORY", help="A plain-text file.")]
@@ -40,7 +41,8 @@ def choose_format(asked: Format | None, output: Path | None, default: Format) ->
     try:
         return Format(suffix)
     except ValueError:
-        raise MeiError(f"No format is known for {output}. End the name in .json or .csv, or choose with -f.") from None
+        endings = ", ".join(f".{format_}" for format_ in Format)
+        raise MeiError(f"No format is known for {output}. End the name in {endings}, or choose with -f.") from None
 
 
 def open_story(path: Path) -> Story:

@@ -11,10 +11,10 @@ from meicore.cli import options
 from meicore.cli.options import Format
 from meicore.cli.output import check_output, notice, write_output
 from meicore.cli.progress import progress_bar
-from meicore.formats import csv
 from meicore.formats.files import read_bytes
 from meicore.story import Annotation, Entity, Story
 from meicore.tagger import make_cast
+from meicore.work import Work
 
 
 def tag(
@@ -32,17 +32,17 @@ def tag(
     format_: options.OutputFormat = None,
     output: options.OutputPath = None,
 ) -> None:
-    """Find every mention of the chosen entities, or of the suggested cast when none is given. Writes JSON or CSV."""
-    from meicore.formats import json
+    """Find every mention of the chosen entities, or of the suggested cast when none is given: as JSON, CSV or CoNLL."""
+    from meicore.formats.outgoing import dumps
 
-    dumps = csv.dumps if options.choose_format(format_, output, Format.JSON) == Format.CSV else json.dumps
+    format_ = options.choose_format(format_, output, Format.JSON)
     check_output(output, [story_path, cast_path])
     story = options.open_story(story_path)
     narrator = None if narrator is None else options.as_typed(narrator)
     cast = _given_cast(names or [], cast_path, narrator, story)
     with progress_bar() as progress:
         result = meicore.load(model, encoder=encoder).tag(story, cast, narrator, progress)
-    write_output(dumps(result), output)
+    write_output(dumps(Work(result), format_), output)
     _sum_up(result, suggested=cast is None)
 
 

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from meicore.formats.naming import without_possessive
 from meicore.story import Annotation, Entity, Mention, Span, Status
+from meicore.text.ranges import merge
 
 MAJOR_ENTITIES = 5
 MIN_MENTIONS = 5
@@ -23,12 +24,7 @@ def gold_mentions(gold: Annotation) -> list[Mention]:
 
 def inside(ranges: Sequence[Span], mentions: Iterable[Mention]) -> list[Mention]:
     """The mentions that the ranges cover wholly. Ranges that touch count as one."""
-    merged: list[Span] = []
-    for span in sorted(ranges):
-        if merged and span.start <= merged[-1].end:
-            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
-        else:
-            merged.append(span)
+    merged = merge(ranges)
     starts = [span.start for span in merged]
     return [m for m in mentions if (after := bisect_right(starts, m.start)) and m.end <= merged[after - 1].end]
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from meicore.errors import MeiError
+from meicore.formats.conll_writer import dumps
 from meicore.formats.detokenise import detokenise
 from meicore.formats.files import decode, read_bytes
 from meicore.formats.naming import designative_phrase
 from meicore.story import Annotation, Entity, Mention, Span, Status, Story
 
-__all__ = ["detokenise", "read_conll"]
+__all__ = ["detokenise", "dumps", "loads", "read_conll"]
 
 _BEGIN = re.compile(r"#begin document \(?(?P<id>.*?)\)?(?:;\s*(?:part (?P<part>\d+))?)?\s*")
 _BRACKET = re.compile(r"(?P<opens>\()?(?P<cluster>\d+)(?P<closes>\))?")
@@ -79,8 +80,11 @@ class _Document:
 
 def read_conll(path: str | Path) -> list[Annotation]:
     """Each document as natural text, reviewed throughout, with every cluster an entity whose id is its number."""
-    path = Path(path)
-    lines = re.split(r"\r\n?|\n", decode(read_bytes(path), path.name))
+    return loads(read_bytes(Path(path)), Path(path).name)
+
+
+def loads(data: bytes, filename: str) -> list[Annotation]:
+    lines = re.split(r"\r\n?|\n", decode(data, filename))
     documents: list[Annotation] = []
     document: _Document | None = None
     number = 0
@@ -90,7 +94,7 @@ def read_conll(path: str | Path) -> list[Annotation]:
         if document or not documents:
             raise _MalformedError(f"the file ends without '#{'end' if document else 'begin'} document'")
     except _MalformedError as error:
-        raise MeiError(f"{path.name}, line {number}: {error}. Fix it to follow CoNLL-2012.") from None
+        raise MeiError(f"{filename}, line {number}: {error}. Fix it to follow CoNLL-2012.") from None
     return documents
 
 

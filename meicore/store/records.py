@@ -50,6 +50,7 @@ class GoldRecord(NamedTuple):
     """None for the model-labelled gold of a sample."""
     began_as: list[str]
     """The models whose suggestions the annotator had been shown."""
+    revision_id: int
 
 
 def spans_from_json(pairs: Iterable[list[int]]) -> tuple[Span, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from meicore.errors import MeiError
@@ -20,7 +20,7 @@ SAMPLE_GOLD_NAME = "Sample gold"
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+        self.database = self._database = Database(path)
 
     def close(self) -> None:
         self._database.close()
@@ -60,7 +60,7 @@ class Store:
     def stories(self) -> list[StoryRecord]:
         """The newest first."""
         newest = select(func.max(revisions.c.id)).group_by(revisions.c.story_id)
-        gold_count = select(func.count()).where(golds.c.revision_id == revisions.c.id).scalar_subquery()
+        gold_count = select(func.count()).where(_of_story(revisions.c.id)).scalar_subquery()
         story = (stories.c.id, stories.c.title, stories.c.created_at, stories.c.sample.is_not(None))
         query = select(*story, revisions.c.id, revisions.c.words, gold_count).join_from(stories, revisions)
         with self._database.reading() as connection:
@@ -135,19 +135,19 @@ class Store:
             rows = connection.execute(query).all()
         return [Mention(start, end, text[start:end], entity, confidence) for _, start, end, entity, confidence in rows]
 
-    def add_gold(self, desk: DeskRecord, name: str, gold: Annotation) -> int:
+    def add_gold(self, desk: DeskRecord, name: str, gold: Annotation, began_as: Sequence[str] | None = None) -> int:
         with self._database.writing() as connection:
             _get(connection, desks, desk.id)
-            if connection.scalar(select(golds.c.id).filter_by(revision_id=desk.revision_id, name=name)):
+            if connection.scalar(select(golds.c.id).filter_by(name=name).where(_of_story(desk.revision_id))):
                 raise MeiError(f"This story already has gold called “{name}”, and gold never changes. Use a new name.")
             models = sorted(connection.scalars(select(runs.c.model).filter_by(desk_id=desk.id).distinct()))
             owners = {"revision_id": desk.revision_id, "annotator_id": desk.annotator_id}
-            return _add_gold(connection, gold, name=name, began_as=models, **owners)
+            return _add_gold(connection, gold, name=name, began_as=models if began_as is None else began_as, **owners)
 
     def golds(self, revision_id: int) -> list[GoldRecord]:
-        """The newest first."""
+        """Of every revision of its story, the newest first."""
         columns = (golds.c.id, golds.c.name, golds.c.created_at, annotators.c.name, golds.c.began_as)
-        query = select(*columns).outerjoin_from(golds, annotators).where(golds.c.revision_id == revision_id)
+        query = select(*columns, golds.c.revision_id).outerjoin_from(golds, annotators).where(_of_story(revision_id))
         with self._database.reading() as connection:
             return [GoldRecord(*row) for row in connection.execute(query.order_by(golds.c.id.desc()))]
 
@@ -166,6 +166,13 @@ def _get(connection: Connection, table: Table, row_id: int) -> Row[*tuple[Any, .
     if row is None:
         raise MeiError("This story has been deleted. Choose another in the Library.")
     return row
+
+
+def _of_story(revision_id: object) -> ColumnElement[bool]:
+    """Whether a gold is for any revision of this one's story."""
+    this, any_ = revisions.alias(), revisions.alias()
+    siblings = select(any_.c.id).where(any_.c.story_id == this.c.story_id, this.c.id == revision_id)
+    return golds.c.revision_id.in_(siblings.correlate(revisions))
 
 
 def _add(connection: Connection, table: Table, **values: object) -> int:

@@ -111,3 +111,22 @@ golds = _dated(
     Column("voices", JSON, nullable=False),
     UniqueConstraint("revision_id", "name"),
 )
+
+imports = _dated(
+    "imports",
+    Column("annotator_id", Integer, ForeignKey("annotators.id"), nullable=False),
+    _owner("story_id", "stories"),
+    Column("digest", Text, nullable=False),
+    Column("source", Text),
+    Column("changed_at", DateTime),
+    Column("last_edit", Integer),
+)
+
+choices = _dated(
+    "choices",
+    Column("annotator_id", Integer, ForeignKey("annotators.id"), nullable=False),
+    _owner("revision_id", "revisions"),
+    Column("versions", Text, nullable=False),
+    Column("question", JSON, nullable=False),
+    Column("answer", JSON(none_as_null=True)),
+)

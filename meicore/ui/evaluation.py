@@ -8,7 +8,7 @@ from meicore.evaluation.scores import macro_f1, micro_f1
 from meicore.store import GoldRecord, StoryRecord
 from meicore.tagger import MODELS
 from meicore.ui import gold as gold_versions
-from meicore.ui.session import current_story, make_current, workspace
+from meicore.ui.session import choose_story, workspace
 from meicore.ui.widgets import attempt, literal, model_label, show_error, watch
 from meicore.workspace import Desk
 
@@ -18,35 +18,21 @@ _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageB
 def show(records: list[StoryRecord]) -> None:
     for_story, for_gold, for_model = st.columns([3, 3, 2])
     with for_story:
-        record = _choose_story(records)
+        record = choose_story(records)
     desk = workspace().desk(record)
     golds = {gold.id: gold for gold in desk.golds()}
     gold_id = for_gold.selectbox(
-        "Gold", golds, format_func=lambda i: f"{golds[i].name} · {gold_versions.describe(golds[i])}"
+        "Gold", golds, format_func=lambda i: f"{golds[i].name} · {gold_versions.describe(golds[i], record)}"
     )
     model = for_model.selectbox("Model", list(MODELS), format_func=model_label)
     if (frame := _sweep(record, desk, gold_id, model)) is not None:
         _results(frame, golds[gold_id], model)
 
 
-def _choose_story(records: list[StoryRecord]) -> StoryRecord:
-    record, by_id = current_story(records), {record.id: record for record in records}
-    key = f"scored-story-{record.id}"
-    st.selectbox(
-        "Story",
-        by_id,
-        records.index(record),
-        format_func=lambda story_id: by_id[story_id].title,
-        key=key,
-        on_change=lambda: make_current(by_id[st.session_state[key]]),
-    )
-    return record
-
-
 def _sweep(record: StoryRecord, desk: Desk, gold_id: int, model: str) -> pd.DataFrame | None:
     models = workspace().models
     job = models.evaluation_job(record, gold_id, model)
-    if job is None and models.is_quick(record, desk.story):
+    if job is None and models.is_quick(record, desk.gold(gold_id).story):
         job = models.evaluate(record, gold_id, model)
     if job and job.is_active:
         watch(job, record)

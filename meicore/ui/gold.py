@@ -4,18 +4,21 @@ from itertools import count
 
 import streamlit as st
 
-from meicore.formats import json
 from meicore.store import GoldRecord, StoryRecord
-from meicore.ui.session import EVALUATE, go_to
-from meicore.ui.widgets import attempt, counted, download, literal, local_time, reported, titled
+from meicore.ui.exchange import version_download
+from meicore.ui.session import COMPARE, EVALUATE, go_to
+from meicore.ui.widgets import attempt, counted, literal, local_time, reported, titled
 from meicore.workspace import Desk, Sheet
+from meicore.workspace.versions import Version
 
 # Which desk's dialog is open, and whether it has saved. Without this, a late edit or job would close the dialog.
 _OPEN, _SAVED = "gold-dialog", "gold-saved"
+_NOTES_SHOWN = 5
 
 
-def describe(gold: GoldRecord) -> str:
-    return f"by {gold.annotator}, {local_time(gold.created_at)}" if gold.annotator else "model-labelled"
+def describe(gold: GoldRecord, record: StoryRecord) -> str:
+    origin = f"by {gold.annotator}, {local_time(gold.created_at)}" if gold.annotator else "model-labelled"
+    return origin if gold.revision_id == record.revision_id else f"{origin}, on an earlier text"
 
 
 def save_button(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
@@ -33,13 +36,23 @@ def versions(record: StoryRecord, desk: Desk) -> None:
         for gold in golds:
             _version(record, desk, gold)
         st.caption("Restoring puts that gold on your desk in place of what is there. Undo takes it back.")
+        st.page_link(
+            COMPARE, label="Compare versions", icon=":material/compare:", query_params={"story": str(record.id)}
+        )
 
 
 def _version(record: StoryRecord, desk: Desk, gold: GoldRecord) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=440):
-        titled(gold.name, describe(gold))
-        download("JSON", record, f"-gold-{gold.id}.json", lambda: json.dumps(desk.gold(gold.id)))
-        st.button("Restore", key=f"restore-{gold.id}", on_click=attempt, args=(desk.restore_gold, gold.id))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=500):
+        titled(gold.name, describe(gold, record))
+        for label in ("JSON", "CSV", "CoNLL"):
+            version_download(label, record, Version(gold.name, gold=gold), label.lower())
+        st.button("Restore", key=f"restore-{gold.id}", on_click=attempt, args=(_restore, desk, gold))
+
+
+def _restore(desk: Desk, gold: GoldRecord) -> None:
+    if notes := desk.restore_gold(gold.id):
+        listed = "; ".join(map(str, notes[:_NOTES_SHOWN])) + ("; and more" if notes[_NOTES_SHOWN:] else "")
+        st.toast(literal(f"The text has been corrected since: {listed}."), duration="infinite")
 
 
 def _close() -> None:
@@ -68,7 +81,7 @@ def _ask(desk: Desk, sheet: Sheet) -> str | None:
     else:
         review_rest, save = _choose_extent(sheet)
     if review_rest:
-        desk.review(None, sheet.run_id)
+        desk.review(None, sheet)
     if not (review_rest or save):
         return None
     desk.save_gold(name)

@@ -11,9 +11,12 @@ from meicore.workspace import Workspace
 LIBRARY = "pages/library.py"
 ANNOTATE = "pages/annotate.py"
 EVALUATE = "pages/evaluate.py"
+COMPARE = "pages/compare.py"
+SETTINGS = "pages/settings.py"
 
 
-@st.cache_resource(show_spinner=False)
+# A restored backup needs a new one.
+@st.cache_resource(show_spinner=False, validate=Workspace.is_current, on_release=Workspace.close)
 def workspace() -> Workspace:
     return Workspace(data_home())
 
@@ -34,3 +37,17 @@ def make_current(record: StoryRecord) -> None:
     st.session_state["story"] = str(record.id)
     if st.query_params.get("story") != str(record.id):
         st.query_params["story"] = str(record.id)
+
+
+def choose_story(records: list[StoryRecord]) -> StoryRecord:
+    record, by_id = current_story(records), {record.id: record for record in records}
+    key = f"chosen-story-{record.id}"
+    st.selectbox(
+        "Story",
+        by_id,
+        records.index(record),
+        format_func=lambda story_id: by_id[story_id].title,
+        key=key,
+        on_change=lambda: make_current(by_id[st.session_state[key]]),
+    )
+    return record

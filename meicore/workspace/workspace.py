@@ -5,14 +5,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from meicore.errors import MeiError
+from meicore.paths import DATABASE_FILE
 from meicore.store import Annotator, DeskRecord, Store, StoryRecord
+from meicore.store.history import History
 from meicore.story import Annotation, Story
+from meicore.workspace.adjudication import Adjudication
+from meicore.workspace.carrying import Note
 from meicore.workspace.desk import Desk
+from meicore.workspace.importing import FIRST_ANNOTATOR, Importer, annotator_name
 from meicore.workspace.models import Loader, Models, load_model
 from meicore.workspace.readings import Readings
+from meicore.workspace.revising import revise
+from meicore.workspace.versions import Version, Versions
 
-DATABASE_FILE = "workbench.db"
-FIRST_ANNOTATOR = "Me"
 MAX_TITLE_CHARACTERS = 200
 _OPEN_DESKS = 4
 _WORDS_FOR_A_TITLE = 6
@@ -27,6 +32,7 @@ class Workspace:
         self._readings = Readings(home / "readings")
         self._open_desk = lru_cache(_OPEN_DESKS)(self._new_desk)
         self.models = Models(self._store, self._readings, load)
+        self.versions = Versions(self._store, home)
         if not self._store.annotators():
             self._store.choose_annotator(FIRST_ANNOTATOR)
 
@@ -34,16 +40,20 @@ class Workspace:
         self.models.close()
         self._store.close()
 
+    def is_current(self) -> bool:
+        """False once a backup has been restored. This workspace then refuses all work, and another must be opened."""
+        return self._store.database.is_current()
+
     def annotators(self) -> list[Annotator]:
         """The one at work comes first."""
         return self._store.annotators()
 
     def switch_annotator(self, name: str) -> None:
         """Work as that annotator from now on. A new name begins with empty desks."""
-        self._store.choose_annotator(_annotator_name(name))
+        self._store.choose_annotator(annotator_name(name))
 
     def rename_annotator(self, name: str) -> None:
-        self._store.rename_annotator(self.annotators()[0].id, _annotator_name(name))
+        self._store.rename_annotator(self.annotators()[0].id, annotator_name(name))
 
     def stories(self) -> list[StoryRecord]:
         return self._store.stories()
@@ -66,11 +76,25 @@ class Workspace:
         return record
 
     def delete_story(self, record: StoryRecord) -> None:
-        """Delete the story with every annotator's work on it, its gold and its reading."""
-        story = self._store.story(record.revision_id)
+        """Delete the story with every annotator's work on it, its revisions, its gold and its readings."""
+        revisions = [r.id for r in History(self._store.database).revisions() if r.story_id == record.id]
+        texts = [self._store.story(revision_id) for revision_id in revisions]
         self._store.delete_story(record.id)
         self.models.stop(record)
-        self._readings.forget(story)
+        for story in texts:
+            self._readings.forget(story)
+
+    def revise(self, record: StoryRecord, corrected: Story) -> list[Note]:
+        """Correct the text, carrying everyone's work over. Returns what could not move, or is worth a look."""
+        notes = revise(self._store, record, corrected)
+        self.models.stop(record)
+        return notes
+
+    def importer(self) -> Importer:
+        return Importer(self._store, self.versions, self.add_story)
+
+    def adjudication(self, record: StoryRecord, first: Version, second: Version) -> Adjudication:
+        return Adjudication(self._store, self.versions, record, (first, second))
 
     def desk(self, record: StoryRecord) -> Desk:
         """The desk of the annotator at work."""
@@ -81,9 +105,3 @@ class Workspace:
 
     def _record(self, story_id: int) -> StoryRecord:
         return next(record for record in self.stories() if record.id == story_id)
-
-
-def _annotator_name(name: str) -> str:
-    if not name.strip():
-        raise MeiError("An annotator needs a name. Type one.")
-    return name.strip()
