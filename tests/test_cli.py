@@ -70,6 +70,13 @@ def test_tag_writes_conll_that_reads_back():
     assert (tagged.text, tagged.mentions[0].text) == (STORY.replace("\r\n", " "), "Tom")
 
 
+def test_a_name_in_a_gutenberg_header_is_not_tagged():
+    text = "Title: Ada\n*** START OF THE PROJECT GUTENBERG EBOOK ADA ***\nAda ran."
+    Path("ada.txt").write_bytes(text.encode())
+    [mention] = our_json.loads(run("tag", "ada.txt", "-e", "Ada").stdout).mentions
+    assert text[mention.start :] == "Ada ran."
+
+
 def test_a_name_that_matches_nothing_is_reported_as_typed():
     result = run("tag", "story.txt", "-e", "Tom", "-e", "[bold]Xyzzy\x1b[2J")
     assert "matched '[bold]Xyzzy" in result.stderr

@@ -172,7 +172,7 @@ def _parse(record: type[_R], data: str | bytes, filename: str) -> _R:
         problem = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"]).lstrip(".")
         where = f"{filename}, {place}" if place else filename
-        raise MeiError(f"{where}: {problem['msg']}. It should be JSON like that which `mei tag` writes.") from None
+        raise MeiError(f"{where}: {problem['msg']}. It should be JSON as MEI Workbench writes it.") from None
 
 
 def _annotation(document: _Document, filename: str) -> Annotation:

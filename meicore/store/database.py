@@ -19,6 +19,8 @@ from meicore.store import backup
 from meicore.store.tables import metadata
 
 LOCK_WAIT_SECONDS = 2
+# What a trigger says of an edit to an earlier revision, where it would be saved but never seen.
+_SUPERSEDED = "superseded"
 
 
 class StorageError(MeiError):
@@ -89,6 +91,8 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except DatabaseError as error:
+            if str(error.orig) == _SUPERSEDED:
+                raise StorageError("The story’s text has been corrected. Reload, and make this edit again.") from error
             raise StorageError(
                 f"The database {self.path} cannot be used: {error.orig}. Check that the disk has room, that you may "
                 "write to that folder, and that no other program has the file open."

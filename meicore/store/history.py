@@ -59,6 +59,12 @@ class History:
             rows = connection.execute(query.where(exists().where(actions.c.desk_id == desks.c.id)))
             return [DeskRecord(*row) for row in rows]
 
+    def has_reviewed(self, desk_id: int) -> bool:
+        """Whether it ever did. This is quick, since it does not replay the log."""
+        query = select(changes.c.id).join(actions).where(actions.c.desk_id == desk_id, changes.c.subject == "review")
+        with self._database.reading() as connection:
+            return connection.scalar(query.limit(1)) is not None
+
     def add_annotator(self, name: str) -> Annotator:
         """The one at work stays at work."""
         query = insert(annotators).values(name=name).returning(annotators.c.id)

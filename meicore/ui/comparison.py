@@ -31,7 +31,7 @@ def show(records: list[StoryRecord]) -> None:
     if adjudication.comparison.passages:
         for_settling, for_figures = st.columns([5, 3], gap="large")
         with for_settling:
-            settling.show(record, adjudication)
+            settling.show(record, adjudication, for_figures.container())
         with for_figures:
             _figures(adjudication.comparison, first, second)
     else:
@@ -54,8 +54,9 @@ def _nothing_to_compare() -> None:
 def _choose_pair(
     record: StoryRecord, desks: list[Version], golds: list[Version], places: Sequence[st.delta_generator.DeltaGenerator]
 ) -> tuple[Version, Version]:
-    """At first two annotators, or else the last two gold versions, the older first."""
-    likeliest = desks[:2] if len(desks) > 1 else golds[1::-1] if len(golds) > 1 else [*desks, *golds]
+    """At first two annotators who have reviewed, or else the last two gold versions, the older first."""
+    reviewers = [desk for desk in desks if workspace().versions.has_reviewed(desk)]
+    likeliest = golds[1::-1] if len(reviewers) < 2 <= len(golds) else [*reviewers, *golds]
     versions = {version.key: version for version in (*likeliest, *desks, *golds)}
     labels = {
         key: f"{v.name} · gold, {gold.describe(v.gold, record)}" if v.gold else f"{v.name} · their desk as it is now"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from meicore.story import Span
+from meicore.text.context import window
 
 _PARAGRAPH_END = re.compile(r"\s*\n\s*\n\s*")
 
@@ -13,7 +14,7 @@ def excerpt(
     text: str, place: Span, reach: int, *, labels: Mapping[Span, str] | None = None, replacement: str | None = None
 ) -> str:
     """The place is marked, or struck out for its `replacement`. Each label follows its span."""
-    start, end = _window(text, place, reach)
+    start, end = window(text, place, reach)
     inserts = [
         (span.end, -span.start, f"<sub>{html.escape(label)}</sub>")
         for span, label in (labels or {}).items()
@@ -29,16 +30,6 @@ def excerpt(
         position = offset
     pieces += _escaped(text[position:end]), " …" if end < len(text) else ""
     return f'<div class="mei-excerpt">{"".join(pieces)}</div>'
-
-
-def _window(text: str, place: Span, reach: int) -> Span:
-    """It ends between words where it can."""
-    start, end = max(0, place.start - reach), min(len(text), place.end + reach)
-    first_space, last_space = text.find(" ", start, place.start), text.rfind(" ", place.end, end)
-    return Span(
-        first_space + 1 if start and first_space >= 0 else start,
-        last_space if end < len(text) and last_space >= 0 else end,
-    )
 
 
 def _escaped(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from meicore.evaluation.agreement import Disagreement, Tag
 from meicore.formats import csv
@@ -14,21 +15,21 @@ from meicore.ui.session import EVALUATE, go_to, workspace
 from meicore.ui.widgets import attempt, counted, download, literal, reported
 from meicore.workspace.adjudication import Adjudication
 
-_REACH, _LONG_REACH = 320, 1_500
+_REACH, _LONG_REACH = 280, 1_500
 _NOBODY = "Nobody in the cast"
 
 
-def show(record: StoryRecord, adjudication: Adjudication) -> None:
+def show(record: StoryRecord, adjudication: Adjudication, for_outcome: DeltaGenerator) -> None:
     steps = _Steps(record, adjudication)
     if steps.disagreements:
         steps.header()
         steps.card()
+        steps.listing()
     else:
         st.header("No disagreements", anchor=False)
         st.markdown("In the passages that both have reviewed, they mark the entities that they share alike.")
-    steps.saving()
-    if steps.disagreements:
-        steps.listing()
+    with for_outcome:
+        steps.saving()
 
 
 class _Steps:
@@ -64,16 +65,16 @@ class _Steps:
         for number, (column, name, tags) in enumerate(zip(st.columns(2), self._names, disagreement, strict=True), 1):
             with column.container(border=True, height="stretch", vertical_alignment="distribute"):
                 st.html(self._claim(name, tags))
-                self._option(f"Take {literal(name)}", str(number), key, disagreement, tags)
+                self._option(f"{literal(name)} is right", str(number), key, disagreement, tags)
         self._other_options(key, disagreement)
 
     def saving(self) -> None:
         total, left = len(self.disagreements), len(self._open)
-        if total:
-            st.progress(
-                1 - left / total, f"{total - left:,} of {total:,} settled. Each choice is stored as you make it."
-            )
-        if not left:
+        st.header("Adjudicated gold", anchor=False)
+        if left:
+            st.progress(1 - left / total, f"{total - left:,} of {total:,} settled")
+            st.caption("Each choice is stored as you make it. Once all are settled, you can save the outcome as gold.")
+        else:
             with reported():
                 self._save()
 
@@ -137,7 +138,7 @@ class _Steps:
         with st.container(horizontal=True):
             for side, name in enumerate(self._names if self._open else ()):
                 rest = {self.disagreements[at]: self.disagreements[at][side] for at in self._open}
-                label = f"Take {literal(name)} for the {len(rest):,} left"
+                label = f"{literal(name)} is right in the {len(rest):,} left"
                 st.button(label, key=f"rest-{side}", on_click=attempt, args=(self._choose, rest))
 
     def _save(self) -> None:
@@ -151,8 +152,8 @@ class _Steps:
                     go_to(EVALUATE, self._record)
                 return
             free = next(name for n in count(1) if (name := f"Adjudicated {n}") not in golds)
-            name = st.text_input("Name of the new gold", free, max_chars=80)
-            is_asked = st.button("Save adjudicated gold", type="primary", icon=":material/workspace_premium:")
+            name = st.text_input("All is settled. Name the gold", free, max_chars=80)
+            is_asked = st.button("Save gold", type="primary", icon=":material/workspace_premium:")
         if is_asked:
             self._adjudication.save(name)
             st.session_state[f"{self._key}-saved"] = state, name

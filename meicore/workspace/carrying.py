@@ -7,6 +7,7 @@ from typing import NamedTuple
 from meicore.story import Entity, Mention, Span, Status, Story, Voice
 from meicore.text import ranges
 from meicore.text.alignment import Alignment
+from meicore.text.context import window
 from meicore.work import Work
 from meicore.workspace.page import MAX_MENTION_CHARACTERS
 
@@ -27,9 +28,11 @@ class Note(NamedTuple):
 
 
 def note(what: str, text: str, span: Span, fate: str) -> Note:
-    start = max(0, span.start - _CONTEXT_CHARACTERS)
-    words = " ".join(text[span.start : min(span.end, span.start + 2 * _CONTEXT_CHARACTERS)].split())
-    return Note(what, words, fate, " ".join(text[start : span.start + len(words) + _CONTEXT_CHARACTERS].split()))
+    shown = Span(span.start, min(span.end, span.start + 2 * _CONTEXT_CHARACTERS))
+    words, context = (
+        " ".join(text[slice(*part)].split()) for part in (shown, window(text, shown, _CONTEXT_CHARACTERS))
+    )
+    return Note(what, words, fate, context)
 
 
 def carry(work: Work, story: Story, alignment: Alignment | None = None) -> tuple[Work, list[Note]]:

@@ -58,6 +58,9 @@ class Versions:
     def on_current_text(self, record: StoryRecord, version: Version) -> Work:
         return carry(self.work(record, version), self._store.story(record.revision_id))[0]
 
+    def has_reviewed(self, version: Version) -> bool:
+        return version.desk is None or self._history.has_reviewed(version.desk.id)
+
     def last_edit(self, record: StoryRecord, version: Version) -> Edit | None:
         return self._history.last_edit(record.id, version.desk.annotator_id) if version.desk else None
 

@@ -9,6 +9,7 @@ from meicore.errors import MeiError
 from meicore.evaluation.scores import score
 from meicore.formats.text import story_from_text
 from meicore.paths import DATABASE_FILE
+from meicore.store import StorageError
 from meicore.story import Entity, Role, Span, Story
 from meicore.workspace.revising import occurrences, replaced
 
@@ -100,7 +101,7 @@ def test_old_gold_keeps_its_text_and_is_still_listed_scored_compared_and_restore
     ]
 
 
-def test_a_correction_is_all_or_nothing_and_never_made_to_a_stale_text(workspace, desk, tmp_path):
+def test_a_correction_is_all_or_nothing_and_closes_the_old_text_to_edits(workspace, desk, tmp_path):
     record = workspace.stories()[0]
     with pytest.raises(MeiError, match="same as before"):
         workspace.revise(record, Story(TEXT))
@@ -111,6 +112,8 @@ def test_a_correction_is_all_or_nothing_and_never_made_to_a_stale_text(workspace
         assert workspace.stories() == [record]
         connection.execute("DROP TRIGGER full")
     fix(workspace, "Teh", "The")
+    with pytest.raises(StorageError, match="has been corrected"):
+        desk.assign([at("she")], "Bea")
     with pytest.raises(MeiError, match="corrected or deleted just now"):
         workspace.revise(record, Story(TEXT.replace("rained", "poured")))
 

@@ -1,4 +1,4 @@
-"""Remember which files were imported, and how disagreements were settled."""
+"""Remember which files were imported and how disagreements were settled, and close the desks of a corrected text."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -24,6 +24,12 @@ def upgrade() -> None:
         sa.Column("versions", sa.Text, nullable=False),
         sa.Column("question", sa.JSON, nullable=False),
         sa.Column("answer", sa.JSON),
+    )
+    op.execute(
+        "CREATE TRIGGER actions_need_the_current_text BEFORE INSERT ON actions WHEN EXISTS ("
+        "SELECT 1 FROM desks JOIN revisions AS own ON own.id = desks.revision_id "
+        "JOIN revisions AS later ON later.story_id = own.story_id AND later.id > own.id WHERE desks.id = NEW.desk_id"
+        ") BEGIN SELECT RAISE(ABORT, 'superseded'); END"
     )
 
 
