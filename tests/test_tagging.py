@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -14,6 +15,7 @@ from meicore.evaluation.gold import cast_for
 from meicore.evaluation.scores import micro_f1, score
 from meicore.meira.reading import load_reading, save_reading
 from meicore.samples import samples
+from meicore.story import Role, Voice
 
 FERRY = (
     "Ada Vale came down to the quay at dusk. She had lost her gloves. The old ferryman was mending his nets, and he "
@@ -103,7 +105,7 @@ def test_the_name_i_means_the_narrator(tagger):
 
 
 def test_an_apostrophe_does_not_end_single_quoted_speech(tagger):
-    assert ("my", "Ada") in tags(tagger.tag("‘The twins’ boat is my boat,’ said Ada.", ["Ada"]))
+    assert ("mine", "Ada") in tags(tagger.tag("‘The twins’ boat is mine,’ said Ada.", ["Ada"]))
 
 
 def test_a_shared_surname_does_not_merge_two_people(tagger):
@@ -141,6 +143,59 @@ def test_a_long_text_is_tagged_to_its_end_with_progress(tagger):
     assert of(result, "Ada") == ["Ada", "She"] * 200
     assert len(reports) > 3
     assert reports[-1][1] == reports[-1][2]
+
+
+def test_characters_stay_apart_across_windows_and_each_span_has_one_label(tagger):
+    result = tagger.tag(
+        "Tom shut the gate, and then he slept. Ned lit the lamp, and then he read. " * 170, ["Tom", "Ned"]
+    )
+    assert tags(result) == [("Tom", "Tom"), ("he", "Tom"), ("Ned", "Ned"), ("he", "Ned")] * 170
+
+
+def test_linking_a_range_agrees_with_linking_everything(tagger):
+    reading = tagger.model.read(Story("Ada ran home. She hid there, and Tom lost his way. " * 160))
+    cast, page = [Entity("Ada"), Entity("Tom")], Span(5100, 6120)
+    whole, part = tagger.model.link(reading, cast), tagger.model.link(reading, cast, within=page)
+
+    assert len(part.mentions) == 80
+    assert [(m.span, m.entity) for m in part.mentions] == [(m.span, m.entity) for m in whole.mentions[400:480]]
+
+
+def test_a_voice_decides_who_says_i_in_its_range_alone(tagger):
+    text = "I left at dawn, and took my bag.\n\nI came at dusk, and lit my lamp."
+    second = text.index("I came")
+    voices = [Voice(Span(0, len(text)), Role.NARRATOR, "Ada"), Voice(Span(second, len(text)), Role.NARRATOR, "Bea")]
+    result = tagger.model.link(tagger.model.read(Story(text)), [Entity("Ada"), Entity("Bea")], voices=voices)
+    assert tags(result) == [("I", "Ada"), ("my", "Ada"), ("I", "Bea"), ("my", "Bea")]
+
+
+def test_a_speaker_is_suggested_and_can_be_corrected(tagger, ferry):
+    cast = [Entity("Ada"), Entity("Tom")]
+    [speech] = tagger.model.link(ferry, cast).voices
+    assert (FERRY[slice(*speech.span)], speech.entity) == ('"Have you seen my brother?"', "Ada")
+    assert "my" in of(tagger.model.link(ferry, cast, voices=[Voice(speech.span, Role.SPEAKER, "Tom")]), "Tom")
+
+
+def test_the_best_doubts_are_wrong_more_often_than_other_tags(tagger, long_sample):
+    gold, reading = long_sample
+    cast, truth = cast_for(gold, pinned=False), {mention.span: mention.entity for mention in gold.mentions}
+    doubts, tagged = tagger.model.doubts(reading, cast), tagger.model.link(reading, cast).mentions
+
+    def share_wrong(mentions):
+        return sum(truth.get(mention.span) != mention.entity for mention in mentions) / len(mentions)
+
+    assert [doubt.gain for doubt in doubts] == sorted((doubt.gain for doubt in doubts), reverse=True)
+    assert share_wrong([doubt.mention for doubt in doubts[:30]]) > 1.5 * share_wrong(tagged)
+    decided = replace(doubts[0].mention, status=Status.CHECKED)
+    assert decided.span not in [doubt.mention.span for doubt in tagger.model.doubts(reading, cast, [decided])]
+
+
+def test_a_surname_that_fits_several_people_offers_each(tagger):
+    reading = tagger.model.read(Story("Mr. Vale bowed. Mrs. Vale left, and Tom went after her."))
+    offered = {suggestion.entity.name: suggestion.entity.pins for suggestion in tagger.model.namesakes(reading, "Vale")}
+
+    assert offered == {"Mr. Vale": (Span(0, 8),), "Mrs. Vale": (Span(16, 25),)}
+    assert tagger.model.namesakes(reading, "Tom") == []
 
 
 def test_a_sentence_longer_than_a_window_is_read_whole(tagger):

@@ -27,7 +27,7 @@ def _fetch(name: str, file: str, progress: Progress) -> Path:
     if isinstance(cached := try_to_load_from_cache(name, file), str):
         return Path(cached)
 
-    class Reporter(tqdm):  # type: ignore[type-arg]
+    class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
             super().__init__(total=total, initial=initial, disable=True)
 

@@ -32,7 +32,7 @@ def decided_nodes(reading: MeiraReading, cast: Sequence[Entity], decisions: Sequ
 def voiced_nodes(reading: MeiraReading, cast: Sequence[Entity], voices: Sequence[Voice]) -> dict[int, int]:
     """The column of each I, you and quotation that a voice covers."""
     column_of = {entity.id: column for column, entity in enumerate(cast)}
-    fixed = {}
+    fixed: dict[int, int] = {}
     for voice in sorted(voices, key=lambda voice: voice.span.start - voice.span.end):
         rows = reading.starting_in(voice.span)
         nodes = reading.nodes.select(rows)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -18,9 +19,11 @@ from meicore.meira.pairs import ANTECEDENT, REACH, SAME_ENTITY, SPEAKER_REACH, S
 from meicore.meira.proposal import best_spans
 from meicore.model import Progress, Reading, no_progress
 from meicore.story import Span, Story
+from meicore.text.pronouns import stands_for_a_possession
 
+_SURE = 3.0
 _WEAKEST_PROPOSAL = -1.5
-"""A logit. Doubtful spans are kept, since linking may yet vouch for them."""
+"""Logits. Doubtful spans are kept, since linking may yet vouch for them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +110,9 @@ def _propose(document: Document, window: Window, encoder: Encoder, network: Netw
     """returns: a window's nodes, their vectors, and the probability that each is a mention"""
     words, logits = network.propose(document, window, encoder.word_vectors(window, encoder.frozen_states(window)))
     logits, offset = logits.amax(-1).cpu(), window.words.start
+    for at, pair in enumerate(pairwise(document.words.forms[window.words]), 1):
+        if stands_for_a_possession(*pair):  # the corpora leave these unmarked
+            logits[at, 0] = _SURE
     spans = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda span: float(logits[span[0], span[1] - span[0]]))
     best_by_head = {head_word(document, a + offset, b + offset): (a + offset, b + offset) for a, b in spans}
     nodes = list_nodes(document, window.words, best_by_head.values())

@@ -36,6 +36,8 @@ class Referee(nn.Module):
         self.node = nn.Linear(N_NODE_FEATURES, hidden)
         self.standing = nn.Linear(_STANDING_FEATURES, hidden)
         self.round = nn.Linear(_ROUND_FEATURES, hidden)
+        self.round_number = nn.Parameter(torch.zeros(ROUNDS, hidden))
+        self.inertia = nn.Parameter(torch.full((ROUNDS,), 0.3))
         self.output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden // 2), nn.ReLU(), nn.Linear(hidden // 2, 1))
 
     def forward(self, network: Network, case: Case) -> list[Tensor]:
@@ -56,8 +58,8 @@ class Referee(nn.Module):
         for number in range(ROUNDS):
             if number % 2 == 0:  # the memory is the dearest evidence, and moves slowly
                 remembered = _memory_scores(network, case, beliefs)
-            hidden = standing + self.round(_round_features(case, beliefs, remembered))
-            scores = self.output(hidden)[..., 0] + (beliefs + 0.05).log() / 2
+            hidden = standing + self.round(_round_features(case, beliefs, remembered)) + self.round_number[number]
+            scores = self.output(hidden)[..., 0] + self.inertia[number] * (beliefs + 0.05).log()
             rounds.append(scores.log_softmax(1))
             beliefs = torch.where(is_fixed, fixed, rounds[-1].detach().exp())
         return rounds

@@ -10,7 +10,7 @@ from meicore.meira.affinity import Affinity
 from meicore.meira.network import AGREEMENTS
 from meicore.meira.nodes import CAPITALISED
 from meicore.meira.reading import MeiraReading
-from meicore.text.names import Likeness, Name, likeness, parse_name, stems, words_of
+from meicore.text.names import Likeness, Name, core_of, likeness, parse_name, stems, words_of
 from meicore.text.pronouns import Pronoun
 
 NARRATOR = Name("", ("<narrator>",))
@@ -68,7 +68,7 @@ class Roster:
                 words = words_of(wording.casefold())
                 self.described[tuple(words)].append(node)
                 # One capitalised word may only be the start of a sentence.
-                if (proper or len(words) > 1) and (name := parse_name(wording)):
+                if (proper or len(core_of(words)) > 1) and (name := parse_name(wording)):
                     self.named[name].append(node)
         self.named, self.described = dict(self.named), dict(self.described)
 

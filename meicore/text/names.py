@@ -14,7 +14,7 @@ _TITLES = {
     Pronoun.SHE: "mrs miss ms lady madame mademoiselle aunt mother sister queen princess duchess countess baroness "
     "dame mistress signora frau widow granny mamma grandmother",
     Pronoun.NONE: "dr captain colonel major general admiral lieutenant sergeant professor judge reverend cousin "
-    "inspector honourable",
+    "inspector chief honourable",
 }
 _TITLE_GENDER = {title: gender for gender, titles in _TITLES.items() for title in titles.split()}
 _TITLE_SPELLINGS = dict(
@@ -23,7 +23,7 @@ _TITLE_SPELLINGS = dict(
     "prof:professor rev:reverend madam:madame mme:madame mlle:mademoiselle hon:honourable auntie:aunt".split()
 )
 _MODIFIERS = frozenset(
-    "the a an my our your his her their this that o oh poor dear dearest old young little good".split()
+    "the a an my our your his her their this that these those o oh poor dear dearest old young little good".split()
 )
 _PARTICLES = frozenset("de du la le van von der del di st".split())
 _PET_NAMES = (

@@ -24,6 +24,12 @@ _FORMS = {
     Pronoun.THEY: "they them their theirs themselves themself em",
 }
 _BY_FORM = {form: pronoun for pronoun, forms in _FORMS.items() for form in forms.split()}
+_BEFORE_POSSESSIVE = frozenset("is are was were be been 's of than not as like all".split())
+
+
+def stands_for_a_possession(previous: str, word: str) -> bool:
+    """`is mine` and `of hers` mention the owner, as `my` and `her` do. `The mine` does not."""
+    return word in ("mine", "thine", "yours", "hers") and previous in _BEFORE_POSSESSIVE
 
 
 def pronoun_of(wording: str) -> Pronoun:

@@ -99,8 +99,7 @@ def _form(word: str) -> str:
 def _tokenizer() -> Tokenizer:
     import spacy
 
-    tokenizer = spacy.blank("en").tokenizer
-    assert isinstance(tokenizer, spacy.tokenizer.Tokenizer)
+    tokenizer: Tokenizer = spacy.blank("en").tokenizer
     for short in _ABBREVIATIONS.split():
         for form in (f"{short}.", f"{short.upper()}."):
             tokenizer.add_special_case(form, [{"ORTH": form}])

@@ -57,7 +57,7 @@ def fit(
         seed_step(step)
         optimiser.param_groups[0]["lr"] = stage.learning_rate * _schedule(step, len(order))
         losses = losses_of(order[step])
-        torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+        torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(module.parameters(), 2.0)
         optimiser.step()
         optimiser.zero_grad()

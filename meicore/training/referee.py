@@ -56,9 +56,12 @@ def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict
     reading, cast = hearing.reading, _random_cast(hearing.example)
     decisions = _random_decisions(hearing.example, cast) if random.random() < 0.2 else []
     claims = stake_claims(reading, hearing.roster, cast, decisions)
-    right = _right_columns(hearing.clusters, claims, [int(entity.id) for entity in cast])
+    column_of, mergers = _identify_rivals(hearing.clusters, claims, [int(entity.id) for entity in cast])
+    if random.random() < 0.5:  # as in the second linking
+        claims = claims.merged(mergers)
     rows = _random_passage(len(reading))
-    right, clusters = right[rows], hearing.clusters[rows]
+    clusters = hearing.clusters[rows]
+    right = torch.tensor([column_of.get(cluster, NOBODY) for cluster in clusters.tolist()], dtype=torch.long)
     settled = random.randrange(min(120, len(right) // 3) + 1) if rows.start else 0
     odds = torch.rand(settled) + 0.6 * (clusters[:settled] != UNKNOWN) - 0.2
     opening = Links(right[:settled], odds, 1 - odds)
@@ -104,14 +107,16 @@ def _random_decisions(example: Example, cast: list[Entity]) -> list[Mention]:
     return [Mention(a, b, example.text[a:b], entity, status=Status.CHECKED) for (a, b), entity in chosen]
 
 
-def _right_columns(clusters: Tensor, claims: Claims, cast: list[int]) -> Tensor:
-    """A rival stands for the cluster of most of its names, unless a cast member or a larger rival does."""
+def _identify_rivals(clusters: Tensor, claims: Claims, cast: list[int]) -> tuple[dict[int, int], dict[int, int]]:
+    """A rival stands for the cluster of most of its names, unless a cast member or a larger rival does.
+
+    returns: each cluster's column, and the column that each of the other rivals ought to join
+    """
     seeds = claims.rows[(claims.rows[:, 2] <= LIKELY) & (claims.rows[:, 1] >= len(cast))]
     column_of = {cluster: column for column, cluster in enumerate(cast)}
     votes = Counter(zip(seeds[:, 1].tolist(), clusters[seeds[:, 0]].tolist(), strict=True))
-    placed = set()
+    mergers: dict[int, int] = {}
     for (column, cluster), _ in votes.most_common():
-        if column not in placed:
-            column_of.setdefault(cluster, column)
-            placed.add(column)
-    return torch.tensor([column_of.get(cluster, NOBODY) for cluster in clusters.tolist()], dtype=torch.long)
+        if column not in mergers:
+            mergers[column] = column_of.setdefault(cluster, column)
+    return column_of, mergers
