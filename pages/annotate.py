@@ -12,7 +12,7 @@ if not records:
 
 record = current_story(records)
 desk = workspace().desk(record)
-receipt = text.receive(desk)
+text.receive(desk)
 # Asked before the sheet is read, so that a job which ends in between still refreshes the page.
 job = workspace().models.tag_job(desk)
 is_tagging = job is not None and job.is_active
@@ -23,4 +23,4 @@ with st.sidebar:
 # The text keeps its scroll and selection only while the number of elements above it stays the same.
 with st.container():
     desk_header.show(record, desk, sheet, is_tagging)
-text.show(desk, sheet, receipt)
+text.show(desk, sheet)

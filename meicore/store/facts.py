@@ -47,6 +47,7 @@ class Guess(NamedTuple):
     confidence: float | None = None
     changed_at: int | None = None
     """The basis at which the entity last changed."""
+    was: str | None = None
 
 
 class Linked(NamedTuple):

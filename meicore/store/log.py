@@ -79,6 +79,10 @@ class Log:
                 self.last_action = action
                 self._replay(kind, label, from_rows(group))
 
+    def stands(self, basis: int) -> bool:
+        """Whether this is the present basis, or one that undo would lead back to."""
+        return basis == self.basis or any(step.basis == basis for step in reversed(self._done))
+
     def take_news(self) -> Changes:
         """The facts that have changed since this was last called."""
         news, self._news = self._news, Changes()

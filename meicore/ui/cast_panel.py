@@ -8,9 +8,11 @@ from meicore.model import Suggestion
 from meicore.store import StoryRecord
 from meicore.story import NARRATOR_NAME, Entity
 from meicore.tagger import MODELS
+from meicore.ui import cast_files, namesakes
 from meicore.ui.session import workspace
 from meicore.ui.widgets import attempt, literal, model_label, reported, watch
 from meicore.workspace import Desk, Sheet, cast
+from meicore.workspace.models import QUICK_STORY_WORDS
 
 _WORDS_A_MINUTE = (90_000, 24_000)
 _FIRST_SUGGESTIONS = 8
@@ -30,14 +32,19 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
         args=(desk,),
     )
     _narrator(desk, sheet.cast)
+    cast_files.show(record, desk, sheet)
     st.subheader("2 · Run a model", anchor=False)
     _run(record, desk, sheet, is_tagging)
+    _unmatched(sheet)
+    namesakes.ask(desk)
 
 
 def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
     models = workspace().models
     job = models.cast_job(desk)
-    if job is None and models.is_quick(record, desk.story):
+    is_quick = models.is_quick(record, desk.story)
+    # Even from its reading a novel's cast takes a while, which would slow the first corrections of the day.
+    if job is None and is_quick and (record.words <= QUICK_STORY_WORDS or not desk.sheet().run):
         job = models.suggest_cast(desk)
     if job and job.is_active:
         watch(job, record)
@@ -47,7 +54,7 @@ def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
     else:
         if job and job.error:
             st.caption("No names could be suggested. Type some below, or try again.")
-        else:
+        elif not is_quick:
             st.caption(f"Type names below, or have the model read the story and suggest some.{_reading_time(record)}")
         st.button("Suggest names", icon=":material/person_search:", on_click=attempt, args=(models.suggest_cast, desk))
     return []
@@ -68,7 +75,9 @@ def _chips(desk: Desk, sheet: Sheet, suggestions: Sequence[Suggestion]) -> None:
     offered = list(counts)[: None if st.session_state.get(key) else _FIRST_SUGGESTIONS]
     with st.container(horizontal=True, gap="xxsmall", key="chips"):
         for entity in dict.fromkeys([*offered, *present]):
-            _chip(desk, entity, sheet.counts[entity.id] or counts.get(entity), is_picked=entity in present)
+            # Once there is a run, the legend has the live count.
+            is_picked = entity in present
+            _chip(desk, entity, None if is_picked and sheet.run else counts.get(entity), is_picked=is_picked)
         if more := len(counts.keys() - {*offered, *present}):
             st.button(f"{more} more…", type="tertiary", on_click=st.session_state.update, args=({key: True},))
         if len(offered) > 1 and not present:
@@ -76,7 +85,8 @@ def _chips(desk: Desk, sheet: Sheet, suggestions: Sequence[Suggestion]) -> None:
 
 
 def _stands_for(member: Entity, suggested: Entity) -> bool:
-    return cast.is_same(member, suggested) or suggested.name in member.aliases or member.name in suggested.aliases
+    is_known_as = suggested.name in (member.id, *member.aliases) or member.name in suggested.aliases
+    return is_known_as or cast.is_same(member, suggested)
 
 
 def _chip(desk: Desk, entity: Entity, mentions: int | None, *, is_picked: bool) -> None:
@@ -92,7 +102,7 @@ def _chip(desk: Desk, entity: Entity, mentions: int | None, *, is_picked: bool) 
 
 def _add_typed(desk: Desk) -> None:
     if name := " ".join(st.session_state["typed-name"].split()):
-        attempt(desk.add_entities, [Entity(name)])
+        attempt(namesakes.add_name, desk, name)
     st.session_state["typed-name"] = ""
 
 
@@ -109,7 +119,7 @@ def _narrator(desk: Desk, present: Sequence[Entity]) -> None:
         options,
         options.index(current),
         format_func=lambda option: names.get(option, "Nobody in the cast"),
-        help="Who says “I” outside quotation marks.",
+        help="Who says “I” outside quotation marks. For a part of the story, select it and press T.",
         key=key,
         on_change=lambda: attempt(desk.set_narrator, st.session_state[key] or None),
     )
@@ -123,7 +133,7 @@ def _run(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
         st.session_state[key] = names[last_used]
     model = st.radio("Model", names, format_func=model_label, horizontal=True, label_visibility="collapsed", key=key)
     st.caption(literal(MODELS[model]))
-    is_due = sheet.needs_run or (sheet.run is not None and sheet.run.model != model)
+    is_due = sheet.run is None or sheet.run.model != model
     pressed = st.button(
         "Find mentions again" if sheet.run else "Find mentions",
         key="find-mentions",
@@ -138,3 +148,9 @@ def _run(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
             st.rerun()
     if sheet.run:
         st.caption("Your corrections stay, and guide the model.")
+
+
+def _unmatched(sheet: Sheet) -> None:
+    if names := ", ".join(f"“{entity.name}”" for entity in sheet.unmatched):
+        advice = "Try the name as the story gives it, or mark one mention in the text."
+        st.warning(literal(f"Nothing in this story matches {names}. {advice}"), icon=":material/search_off:")

@@ -1,23 +1,26 @@
 """The text component: one page of the story with its mentions, and the edits that come back from it."""
 
-from typing import Any
+import re
+from contextlib import suppress
 
 import streamlit as st
 
-from meicore.story import Mention, Status
-from meicore.ui.widgets import asset, attempt
-from meicore.workspace import Desk, Sheet, layout
+from meicore.store import StorageError
+from meicore.story import Span
+from meicore.ui.session import workspace
+from meicore.ui.view import View, describe
+from meicore.ui.widgets import asset, reported
+from meicore.workspace import Desk, Sheet
 from meicore.workspace.outbox import Batch, Receipt, deliver
-from meicore.workspace.sheet import MAX_MENTION_CHARACTERS
 
-DOUBTFUL_BELOW = 0.7
+_SCRIPTS = "spans outbox viewpoint passage marks selection edits moves commands bar menu rail editor input desk"
 
 # A component is one module, so its files are joined. Styles are not isolated: in a shadow root, selections go wrong.
 _component = st.components.v2.component(
     "mei_text",
     html=asset("desk.html"),
-    css=asset("desk.css"),
-    js="\n".join(asset(name) for name in ("outbox.js", "passage.js", "panels.js", "desk.js")),
+    css="\n".join(asset(f"{name}.css") for name in ("desk", "marks", "panels")),
+    js="\n".join(asset(f"{name}.js") for name in _SCRIPTS.split()),
     isolate_styles=False,
 )
 
@@ -32,24 +35,20 @@ def receive(desk: Desk) -> Receipt | None:
     return receipt
 
 
-def show(desk: Desk, sheet: Sheet, receipt: Receipt | None) -> None:
-    key = _key(desk)
-    data = {
-        "desk": key,
-        "run": sheet.run_id,
-        "cast": [
-            {"id": entity.id, "name": entity.name, "narrator": entity.narrator, "number": number}
-            | {"count": sheet.counts[entity.id]}
-            for entity, number in sheet.members
-        ],
-        "page": _page(sheet, _page_number(desk, len(sheet.pages))),
-        "reviewed": [page.is_reviewed for page in sheet.pages],
-        "undo": sheet.undo_label,
-        "redo": sheet.redo_label,
-        "longestMention": MAX_MENTION_CHARACTERS,
-        "receipt": receipt and receipt.model_dump(),
-    }
-    _component(key=key, data=data, on_outbox_change=_ignore, on_page_change=_ignore)
+@st.fragment
+def show(desk: Desk, drawn: Sheet) -> None:
+    """An edit runs only this again, unless it changes something that the rest of the page has `drawn`."""
+    with reported():
+        key, receipt, link = _key(desk), receive(desk), _linked_passage(desk)
+        view = _view(desk, link)
+        sheet, outlook = workspace().models.relinker.attend(desk, drawn.page_number(view.at), wants_queue=view.queue)
+        opening = st.session_state.get(f"{key}-link") or Span(view.at, view.at)
+        own = {"desk": key, "receipt": receipt and receipt.model_dump(), "opening": opening._asdict()}
+        data = describe(desk, sheet, view, outlook) | own
+        _component(key=key, data=data, on_outbox_change=_ignore, on_view_change=_ignore)
+        # Only now: a run that ends without the component unmounts it, and the selection goes with it.
+        if _outline(sheet) != _outline(drawn):
+            st.rerun()
 
 
 def _key(desk: Desk) -> str:
@@ -61,34 +60,32 @@ def _ignore() -> None:
     """A component's state exists only if it has a callback."""
 
 
-def _page_number(desk: Desk, pages: int) -> int:
-    """Each tab keeps its own place, and begins at the bookmark."""
-    key = _key(desk)
-    if f"{key}-page" not in st.session_state:
-        st.session_state[f"{key}-page"] = desk.bookmarked_page()
-    asked = (st.session_state.get(key) or {}).get("page")
-    if asked and asked["number"] in range(pages) and asked["number"] != st.session_state[f"{key}-page"]:
-        attempt(desk.bookmark_page, asked["number"])
-        st.session_state[f"{key}-page"] = asked["number"]
-    return int(st.session_state[f"{key}-page"])
+def _outline(sheet: Sheet) -> object:
+    return sheet.cast, sheet.run_id, sheet.reviewed, sheet.needs_run, sheet.unmatched, any(sheet.counts)
 
 
-def _page(sheet: Sheet, number: int) -> dict[str, Any]:
-    page = sheet.pages[number]
-    text = sheet.story.text[page.span.start : page.span.end]
-    return {
-        "number": number,
-        "start": page.span.start,
-        "text": text,
-        "breaks": list(layout.breaks(text)),
-        "mentions": [_mention(mention) for mention in page.mentions if mention.status != Status.REJECTED],
-    }
+def _linked_passage(desk: Desk) -> Span | None:
+    """It is taken out of the address, so that a reload opens where the annotator has got to since."""
+    if "at" not in st.query_params:
+        return None
+    match = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", st.query_params.pop("at"))
+    if match and int(match[1]) <= int(match[2]) <= len(desk.story.text):
+        return Span(int(match[1]), int(match[2]))
+    st.toast("That link does not point into this story, so it has opened where you left it.")
+    return None
 
 
-def _mention(mention: Mention) -> dict[str, Any]:
-    if mention.status != Status.SUGGESTED:
-        look = "checked"
-    else:
-        look = "doubtful" if mention.confidence is not None and mention.confidence < DOUBTFUL_BELOW else "suggested"
-    place = {"start": mention.start, "end": mention.end}
-    return place | {"entity": mention.entity, "confidence": mention.confidence, "look": look}
+def _view(desk: Desk, link: Span | None) -> View:
+    """Each tab keeps its own place, and begins at a link or the bookmark."""
+    key, state = _key(desk), st.session_state
+    if link or f"{key}-at" not in state:
+        state[f"{key}-at"], state[f"{key}-link"] = link.start if link else desk.bookmark(), link
+    if not (asked := (state.get(key) or {}).get("view")):
+        return View(at=state[f"{key}-at"])
+    view = View.model_validate(asked)
+    if view.at != state[f"{key}-at"]:
+        state[f"{key}-at"], state[f"{key}-link"] = view.at, None
+        # A bookmark is not work, and the desk has its own sign for a database that cannot be written.
+        with suppress(StorageError):
+            desk.set_bookmark(view.at)
+    return view

@@ -2,7 +2,8 @@
 
 from meicore.workspace.desk import Desk
 from meicore.workspace.jobs import Job
-from meicore.workspace.sheet import Page, Sheet
+from meicore.workspace.page import Page
+from meicore.workspace.sheet import Sheet
 from meicore.workspace.workspace import Workspace
 
 __all__ = ["Desk", "Job", "Page", "Sheet", "Workspace"]

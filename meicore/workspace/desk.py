@@ -1,14 +1,21 @@
 """One annotator's work on one story. Every edit is stored as it is made, and is one step to undo."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 
 from meicore.errors import MeiError
-from meicore.store import Changes, Decision, DeskRecord, GoldRecord, Member, Review, Stamp, Store
-from meicore.story import Annotation, Entity, Mention, Role, Span, Status, Voice
-from meicore.text import ranges
+from meicore.store import Changes, Decision, DeskRecord, GoldRecord, Linked, Stamp, Store
+from meicore.story import Annotation, Entity, Role, Span, Status, Voice
+from meicore.text.chapters import find_chapters
+from meicore.work import Work
 from meicore.workspace import cast, layout
-from meicore.workspace.sheet import MAX_MENTION_CHARACTERS, Layers, Page, Sheet, as_mention, is_open, near
+from meicore.workspace.binder import Binder
+from meicore.workspace.carrying import Note, carry
+from meicore.workspace.guesses import Guesses, visible_changes
+from meicore.workspace.page import MAX_MENTION_CHARACTERS, Edges
+from meicore.workspace.plans import Planner
+from meicore.workspace.replacing import replacing
+from meicore.workspace.sheet import Sheet
 
 
 class Desk:
@@ -17,70 +24,83 @@ class Desk:
         self._log = store.log(record.id)
         self.record = record
         self.story = store.story(record.revision_id)
+        self.chapters = find_chapters(self.story)
         self._whole = Span(0, len(self.story.text))
-        self._spans = layout.paginate(self.story)
-        self._suggestions: list[list[Mention]] = [[] for _ in self._spans]
-        self._sheet: Sheet | None = None
-        self._shown_action = 0
+        self._spans = layout.paginate(self.story, self.chapters)
+        self._binder = Binder(store, record.id, self._log, self.story, self._spans)
 
     def sheet(self) -> Sheet:
         """The desk as the database now has it."""
         with self._log.lock:
-            self._log.refresh()
-            run, old = self._store.latest_run(self.record.id), self._sheet
-            if old and (old.run, self._shown_action) == (run, self._log.last_action):
-                return old
-            if run and (old is None or old.run != run):
-                self._suggestions = self._by_page(self._store.suggestions(run.id, self.story.text))
-            reviewed = {entity: self._reviewed_for(entity) for entity in self._log.cast}
-            self._shown_action = self._log.last_action
-            self._sheet = Sheet(
-                self.story,
-                tuple(sorted(self._log.cast.values(), key=lambda member: member.number)),
-                run,
-                tuple(self._pages(reviewed, old.pages if old else [None] * len(self._spans))),
-                tuple(ranges.common(self._whole, reviewed.values())) if reviewed else (),
-                self._log.undo_label,
-                self._log.redo_label,
-                tuple(v for _, v in sorted(self._log.voices.items()) if v.entity in (None, *self._log.cast)),
+            return self._binder.sheet()
+
+    def bookmark(self) -> int:
+        return self._store.bookmark(self.record.id)
+
+    def set_bookmark(self, offset: int) -> None:
+        self._store.set_bookmark(self.record.id, offset)
+
+    # Suggestions
+
+    def show(self, result: Annotation, basis: int | None = None) -> None:
+        """Replace the suggestions with what a model made of that basis, or with None of the present one."""
+        self._store.add_run(self.record.id, result, self.sheet().basis if basis is None else basis)
+
+    def relink(self, linked: Sheet, proposed: Guesses, *, is_complete: bool = False) -> bool:
+        """Change suggestions, as part of the last edit. It is refused if the desk has moved on from `linked`."""
+        is_current = False
+
+        def plan() -> Changes:
+            nonlocal is_current
+            sheet = self.sheet()
+            is_current = (sheet.run, sheet.basis) == (linked.run, linked.basis)
+            if not (is_current and sheet.run):
+                return Changes()
+            caught_up = Linked(sheet.basis, frozenset(self._log.cast))
+            return Changes(
+                guesses=visible_changes(sheet, proposed), linked={sheet.run.id: caught_up} if is_complete else {}
             )
-            return self._sheet
 
-    def fixed_points(self) -> tuple[tuple[Entity, ...], list[Mention]]:
-        """The cast, and the decisions that still bind it, for the linker."""
+        self._log.amend(plan)
+        return is_current
+
+    def stands(self, basis: int) -> bool:
         with self._log.lock:
-            entities = self.sheet().cast
-            return entities, [
-                as_mention(self.story.text, span, decision)
-                for span, decision in sorted(self._live_decisions().items())
-                if not any(is_open(decision, entity.id) for entity in entities)
-            ]
+            return self._log.stands(basis)
 
-    def show(self, result: Annotation) -> None:
-        """Replace the suggestions with a model's result."""
-        self._log.refresh()
-        self._store.add_run(self.record.id, result, self._log.basis)
-
-    def bookmarked_page(self) -> int:
-        return self._page_at(self._store.bookmark(self.record.id))
-
-    def bookmark_page(self, page: int) -> None:
-        self._store.set_bookmark(self.record.id, self._spans[page].start)
+    # The cast
 
     def add_entities(self, entities: Sequence[Entity]) -> None:
         """Those that are in the cast already are skipped."""
-        self._edit_cast("adding to the cast", lambda present: cast.adding(present, entities))
+        self._edit("adding to the cast", lambda plan: plan.seating(cast.adding(plan.sheet.cast, entities)))
 
-    def remove_entity(self, entity_id: str) -> None:
+    def found_entity(self, name: str, spans: Sequence[Span], stamp: Stamp | None = None) -> None:
+        """Make a new entity of these mentions."""
+        mentions = self._checked(dict.fromkeys(spans, Decision(name)))
+        self._edit("making an entity", lambda plan: plan.founding(name, mentions), stamp)
+
+    def edit_entity(
+        self, entity_id: str, name: str, aliases: Sequence[str], colour: int | None, stamp: Stamp | None = None
+    ) -> None:
+        self._edit("editing an entity", lambda plan: plan.editing(entity_id, name, aliases, colour), stamp)
+
+    def merge_entities(self, source: str, target: str, stamp: Stamp | None = None) -> None:
+        self._edit("the merge", lambda plan: plan.merging(source, target), stamp)
+
+    def split_entity(self, source: str, wordings: Collection[str], name: str, stamp: Stamp | None = None) -> None:
+        if not wordings:
+            raise MeiError("Nothing was split off. Tick at least one wording, or select mentions and press E.")
+        self._edit("the split", lambda plan: plan.splitting(source, wordings, name), stamp)
+
+    def remove_entity(self, entity_id: str, stamp: Stamp | None = None) -> None:
         """Its decisions lie dormant, and return with it."""
-        self._edit_cast("removing from the cast", lambda present: [e for e in present if e.id != entity_id])
+        label = "removing from the cast"
+        self._edit(label, lambda plan: plan.seating([e for e in plan.sheet.cast if e.id != entity_id]), stamp)
 
     def set_narrator(self, entity_id: str | None) -> None:
-        self._edit_cast("choosing the narrator", lambda present: cast.narrated_by(present, entity_id))
+        self._edit("choosing the narrator", lambda plan: plan.seating(cast.narrated_by(plan.sheet.cast, entity_id)))
 
-    def set_voice(self, span: Span, role: Role, entity: str | None, stamp: Stamp | None = None) -> None:
-        voices: dict[tuple[Span, Role], Voice | None] = {(span, role): Voice(span, role, entity, Status.CHECKED)}
-        self._log.append(f"choosing the {role}", lambda: Changes(voices=voices), stamp)
+    # Decisions
 
     def assign(self, spans: Sequence[Span], entity: str | None, stamp: Stamp | None = None) -> None:
         """Decide that the spans mention this entity, or with None someone outside the cast."""
@@ -89,24 +109,45 @@ class Desk:
     def reject(self, spans: Sequence[Span], stamp: Stamp | None = None) -> None:
         self.decide(dict.fromkeys(spans, Decision(None, Status.REJECTED)), stamp)
 
-    def decide(self, decisions: Mapping[Span, Decision], stamp: Stamp | None = None) -> None:
-        """Decide several spans in one step. Each withdraws the earlier decisions that it crosses."""
-        trimmed = {self._trim(span): decision for span, decision in decisions.items()}
-        kept = [span for span, decision in trimmed.items() if decision.status != Status.REJECTED]
-        if any(span.crosses(other) for span in kept for other in kept):
-            raise MeiError("Mentions may nest but not cross. Mark these one at a time.")
-        self._log.append("a correction", lambda: Changes(self._deciding(trimmed)), stamp)
+    def decide(
+        self, decisions: Mapping[Span, Decision], stamp: Stamp | None = None, voice: Voice | None = None
+    ) -> None:
+        """Decide several spans, and perhaps a voice, in one step. Each withdraws the decisions that it crosses."""
+        checked = self._checked(decisions)
+        if voice and not (self._whole.contains(voice.span) and voice.span.start < voice.span.end):
+            raise MeiError("That range is not in the story. Select the passage again.")
+        label = f"choosing the {voice.role}" if voice else "a correction"
+        decided = voice and replace(voice, status=Status.CHECKED)
+        self._edit(label, lambda plan: plan.deciding(checked, decided), stamp)
 
-    def review(self, page: int | None, seen_run: int | None, stamp: Stamp | None = None) -> None:
-        """Declare a page, or with None the whole story, complete as shown with the suggestions of `seen_run`."""
-        label = "the review of the story" if page is None else f"the review of page {page + 1}"
-        self._log.append(label, lambda: self._reviewing(page, seen_run), stamp)
+    def set_voice(self, span: Span, role: Role, entity: str | None, stamp: Stamp | None = None) -> None:
+        self.decide({}, stamp, Voice(span, role, entity))
+
+    def clear_voice(self, span: Span, role: Role, stamp: Stamp | None = None) -> None:
+        self._edit(f"clearing the {role}", lambda _: Changes(voices={(span, role): None}), stamp)
+
+    def review(self, page: int | None, seen: Sheet) -> None:
+        """Declare a page, or with None the whole story, complete as that sheet showed it."""
+        passage = self._whole if page is None else seen.pages[page].span
+        shown = seen.mentions() if page is None else seen.pages[page].mentions
+        suggestions = {m.span: m.entity for m in shown if m.status == Status.SUGGESTED and m.entity}
+        self.review_passage(passage, suggestions, [entity.id for entity in seen.cast])
+
+    def review_passage(
+        self, passage: Span, suggestions: Mapping[Span, str], cast_ids: Collection[str], stamp: Stamp | None = None
+    ) -> None:
+        """Declare a passage complete for these entities, with the suggestions that the annotator saw in it."""
+        if not cast_ids:
+            raise MeiError("The cast is empty, so there is nothing to review. Add a name first.")
+        self._edit("the review", lambda plan: plan.reviewing(passage, suggestions, cast_ids), stamp)
 
     def undo(self, stamp: Stamp | None = None) -> None:
         self._log.undo(stamp)
 
     def redo(self, stamp: Stamp | None = None) -> None:
         self._log.redo(stamp)
+
+    # Gold
 
     def golds(self) -> list[GoldRecord]:
         return self._store.golds(self.record.revision_id)
@@ -122,92 +163,29 @@ class Desk:
             raise MeiError("Gold holds only reviewed passages, and there are none yet. Review a page first.")
         return self._store.add_gold(self.record, name.strip(), gold)
 
-    def restore_gold(self, gold_id: int) -> None:
-        """Replace the cast, decisions and reviews with those of a saved gold."""
-        gold = self.gold(gold_id)
-        if gold.text != self.story.text:
+    def restore_gold(self, gold_id: int) -> list[Note]:
+        """Replace the cast, decisions, voices and reviews with a saved gold's. Returns what a later typo fix cost."""
+        if gold_id not in (gold.id for gold in self.golds()):
             raise MeiError("That gold belongs to another text. Choose one that was saved for this story.")
-        self._log.append("restoring gold", lambda: self._restoring(gold))
+        work, notes = carry(Work(self.gold(gold_id)), self.story)
+        self._log.append("restoring gold", lambda: replacing(self._log, work))
+        return notes
 
-    def _pages(self, reviewed: Mapping[str, list[Span]], old_pages: Sequence[Page | None]) -> Iterable[Page]:
-        decisions = self._live_decisions()
-        decided = sorted(decisions)
-        for span, suggestions, old in zip(self._spans, self._suggestions, old_pages, strict=True):
-            layers = Layers(
-                suggestions,
-                {at: decisions[at] for at in near(decided, span)},
-                {entity: [part for part in parts if part.overlaps(span)] for entity, parts in reviewed.items()},
-            )
-            yield old if old and old.layers == layers else Page(self.story.text, span, layers)
+    def _edit(self, label: str, change: Callable[[Planner], Changes], stamp: Stamp | None = None) -> None:
+        self._log.append(label, lambda: change(Planner(self._log, self._binder)), stamp)
 
-    def _live_decisions(self) -> dict[Span, Decision]:
-        present = {None, *self._log.cast}
-        return {span: decision for span, decision in self._log.decisions.items() if decision.entity in present}
-
-    def _reviewed_for(self, entity: str) -> list[Span]:
-        return ranges.merge(review.span for review in self._log.reviews if review.entity == entity)
-
-    def _page_at(self, offset: int) -> int:
-        return max(0, bisect_right(self._spans, offset, key=lambda span: span.start) - 1)
-
-    def _by_page(self, mentions: Iterable[Mention]) -> list[list[Mention]]:
-        pages: list[list[Mention]] = [[] for _ in self._spans]
-        for mention in mentions:
-            pages[self._page_at(mention.start)].append(mention)
-        return pages
+    def _checked(self, decisions: Mapping[Span, Decision]) -> dict[Span, Decision]:
+        trimmed = {self._trim(span): decision for span, decision in decisions.items()}
+        kept = [span for span, decision in trimmed.items() if decision.status != Status.REJECTED]
+        edges = Edges(kept)
+        if any(any(edges.crossing(span)) for span in kept):
+            raise MeiError("Mentions may nest but not cross. Mark these one at a time.")
+        return trimmed
 
     def _trim(self, span: Span) -> Span:
-        text = self.story.text[span.start : span.end]
-        if not text.strip() or not self._spans[self._page_at(span.start)].overlaps(span) or span.end > self._whole.end:
+        text, page = self.story.text[span.start : span.end], self._spans[layout.page_at(self._spans, span.start)]
+        if not text.strip() or not page.overlaps(span) or span.end > self._whole.end:
             raise MeiError("There are no words of the story there. Select the words that make up the mention.")
         if len(text) > MAX_MENTION_CHARACTERS:
             raise MeiError(f"A mention is at most {MAX_MENTION_CHARACTERS:,} characters long. Select fewer words.")
         return Span(span.end - len(text.lstrip()), span.start + len(text.rstrip()))
-
-    def _edit_cast(self, label: str, edit: Callable[[Sequence[Entity]], Sequence[Entity]]) -> None:
-        self._log.append(label, lambda: Changes(cast=self._seating(edit(self.sheet().cast))))
-
-    def _seating(self, entities: Sequence[Entity]) -> dict[str, Member | None]:
-        return {**dict.fromkeys(self._log.cast), **cast.numbered(entities, self._log.cast)}
-
-    def _deciding(self, decisions: Mapping[Span, Decision]) -> dict[Span, Decision | None]:
-        if any(decision.entity not in (None, *self._log.cast) for decision in decisions.values()):
-            raise MeiError("That entity is no longer in the cast. Add it again, or choose another.")
-        earlier = sorted(span for span, old in self._log.decisions.items() if old.status != Status.REJECTED)
-        kept = (span for span, decision in decisions.items() if decision.status != Status.REJECTED)
-        crossed = (other for span in kept for other in near(earlier, span) if other.crosses(span))
-        return {**dict.fromkeys(crossed), **_ruling_out(decisions, self._log.cast)}
-
-    def _reviewing(self, page: int | None, seen_run: int | None) -> Changes:
-        sheet = self.sheet()
-        if not sheet.cast:
-            raise MeiError("The cast is empty, so there is nothing to review. Add a name first.")
-        if sheet.run_id != seen_run:
-            raise MeiError("The suggestions changed just now, so nothing was marked as reviewed. Look again first.")
-        span = self._whole if page is None else self._spans[page]
-        shown = sheet.mentions() if page is None else sheet.pages[page].mentions
-        decisions = {
-            m.span: Decision(m.entity)
-            for m in shown
-            if m.status == Status.SUGGESTED or (m.status == Status.CHECKED and m.entity is None)
-        }
-        return Changes(self._deciding(decisions), reviews={Review(entity.id, span): True for entity in sheet.cast})
-
-    def _restoring(self, gold: Annotation) -> Changes:
-        decisions = {m.span: Decision(m.entity, m.status) for m in gold.mentions}
-        ids = [entity.id for entity in gold.entities]
-        reviews = {Review(entity, span): True for entity in ids for span in gold.reviewed}
-        return Changes(
-            {**dict.fromkeys(self._log.decisions), **_ruling_out(decisions, ids)},
-            self._seating(gold.entities),
-            {**dict.fromkeys(self._log.reviews), **reviews},
-            {**dict.fromkeys(self._log.voices), **{(voice.span, voice.role): voice for voice in gold.voices}},
-        )
-
-
-def _ruling_out(decisions: Mapping[Span, Decision], ids: Iterable[str]) -> dict[Span, Decision]:
-    present = frozenset(ids)
-    return {
-        span: d._replace(ruled_out=present) if d.entity is None and d.status != Status.REJECTED else d
-        for span, d in decisions.items()
-    }

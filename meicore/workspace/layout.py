@@ -1,12 +1,14 @@
 """Cut a story into pages, and tell real line breaks from those that only wrap a line."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from meicore.story import Span, Story
 from meicore.text import ranges
+from meicore.text.chapters import Chapter
 
 PAGE_CHARACTERS = 8_000
 LONGEST_PAGE = 14_000
@@ -26,11 +28,20 @@ class Break(NamedTuple):
     kind: Literal["line", "paragraph"]
 
 
-def paginate(story: Story) -> list[Span]:
-    """Pages that cover everything but the excluded matter, and end with a paragraph where they can."""
+def paginate(story: Story, chapters: Sequence[Chapter] = ()) -> list[Span]:
+    """Pages that cover everything but the excluded matter, keep within a chapter, and try to end with a paragraph."""
     whole = Span(0, len(story.text))
-    parts = [part for part in ranges.subtract(whole, story.excluded) if story.text[slice(*part)].strip()]
+    parts = [
+        Span(*edges)
+        for start, end in ranges.subtract(whole, story.excluded)
+        for edges in pairwise([start, *(chapter.start for chapter in chapters if start < chapter.start < end), end])
+        if story.text[slice(*edges)].strip()
+    ]
     return [page for part in parts or [whole] for page in _pages(story.text, part)]
+
+
+def page_at(pages: Sequence[Span], offset: int) -> int:
+    return max(0, bisect_right(pages, offset, key=lambda span: span.start) - 1)
 
 
 def breaks(text: str) -> Iterator[Break]:

@@ -9,12 +9,13 @@ import pandas as pd
 import meicore
 from meicore.evaluation.sweep import sweep
 from meicore.model import Model, Progress, Suggestion
-from meicore.store import Store, StoryRecord
+from meicore.store import Run, Store, StoryRecord
 from meicore.story import Story
-from meicore.tagger import make_cast
+from meicore.tagger import MODELS, make_cast
 from meicore.workspace.desk import Desk
 from meicore.workspace.jobs import Job, Jobs
 from meicore.workspace.readings import Readings
+from meicore.workspace.relinking import Engine, Relinker
 
 DEFAULT_MODEL = "meira-h"
 QUICK_STORY_WORDS = 6_000
@@ -35,8 +36,10 @@ class Models:
         self._load = cache(load)
         self._loading = Lock()
         self._jobs = Jobs()
+        self.relinker = Relinker(self._engine)
 
     def close(self) -> None:
+        self.relinker.close()
         self._jobs.close()
 
     def device(self) -> str:
@@ -58,17 +61,24 @@ class Models:
     def cast_job(self, desk: Desk) -> Job[list[Suggestion]] | None:
         return self._jobs.find(desk.record.revision_id, "cast")
 
+    def namesakes(self, desk: Desk, name: str) -> list[Suggestion]:
+        """The different people whom a name may mean. There are none until the story has been read."""
+        if not self._readings.has(desk.story):
+            return []
+        model = self._model(DEFAULT_MODEL)
+        reading = self._readings.cached(model, desk.story)
+        return model.namesakes(reading, name) if reading else []
+
     def tag(self, desk: Desk, model_name: str) -> Job[int]:
         """Put new suggestions on the desk, and count them. Edits made while the story is being read are heeded."""
 
         def work(progress: Progress) -> int:
             model = self._model(model_name)
             reading = self._readings.get(model, desk.story, progress)
-            progress("Linking mentions to the cast", 0, 2)
-            cast, decisions = desk.fixed_points()
-            result = model.link(reading, make_cast(cast), decisions)
-            progress("Linking mentions to the cast", 1, 2)
-            desk.show(result)
+            sheet = desk.sheet()
+            result = model.link(reading, make_cast(sheet.cast), *sheet.fixed_points(), progress=progress)
+            progress("Storing the mentions", 1, 1)
+            desk.show(result, sheet.basis)
             return len(result.mentions)
 
         make_cast(desk.sheet().cast)
@@ -92,6 +102,15 @@ class Models:
     def stop(self, record: StoryRecord) -> None:
         """Stop all work on this story."""
         self._jobs.stop(record.revision_id)
+
+    def _engine(self, story: Story, run: Run) -> Engine | None:
+        """What made the run, if it can link again at once."""
+        if run.model not in MODELS or not self._readings.has(story):
+            return None
+        model = self._model(run.model)
+        is_fit = model.cheap_linking and model.version == run.model_version
+        reading = self._readings.cached(model, story) if is_fit else None
+        return Engine(model, reading) if reading else None
 
     def _model(self, name: str) -> Model:
         with self._loading:

@@ -2,50 +2,67 @@
 
 import hashlib
 import logging
+from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 from meicore.errors import MeiError
 from meicore.model import Model, Progress, Reading
 from meicore.story import Story
 
 MAX_CACHE_BYTES = 4 * 2**30
+_HELD_IN_MEMORY = 2
 _log = logging.getLogger(__name__)
 
 
 class Readings:
-    """Past the size cap, those used longest ago go first. One thread at a time may call `get`."""
+    """Past the size cap, those used longest ago go first. One thread at a time may call `get`, and any `cached`."""
 
     def __init__(self, folder: Path, max_bytes: int = MAX_CACHE_BYTES) -> None:
         self._folder = folder
         self._max_bytes = max_bytes
-        self._latest: tuple[Path, Reading] | None = None
+        self._held: dict[Path, Reading] = {}
+        self._lock = Lock()
 
     def has(self, story: Story) -> bool:
         """Whether any model has read it. This needs no model, and so is quick."""
-        return bool(self._files(story))
+        return bool(self._files(story)) or any(reading.story == story for reading in list(self._held.values()))
 
     def get(self, model: Model, story: Story, progress: Progress) -> Reading:
-        path = self._folder / f"{_story_key(story)}-{_digest(model.reader)}.safetensors"
-        if self._latest is None or self._latest[0] != path:
-            self._latest = None
-            self._latest = path, self._load(story, path, progress) or self._read(model, story, path, progress)
-        return self._latest[1]
+        if reading := self.cached(model, story):
+            return reading
+        path = self._path(model, story)
+        reading = self._read(model, story, path, progress)
+        with self._lock:
+            return self._hold(path, reading)
+
+    def cached(self, model: Model, story: Story) -> Reading | None:
+        path = self._path(model, story)
+        with self._lock:
+            reading = self._held.pop(path, None) or self._load(story, path)
+            return self._hold(path, reading) if reading else None
 
     def forget(self, story: Story) -> None:
         for path in self._files(story):
             _remove(path)
 
+    def _hold(self, path: Path, reading: Reading) -> Reading:
+        self._held = dict([*self._held.items(), (path, reading)][-_HELD_IN_MEMORY:])
+        return reading
+
+    def _path(self, model: Model, story: Story) -> Path:
+        return self._folder / f"{_story_key(story)}-{_digest(model.reader)}.safetensors"
+
     def _files(self, story: Story) -> list[Path]:
         return list(self._folder.glob(f"{_story_key(story)}-*.safetensors"))
 
-    def _load(self, story: Story, path: Path, progress: Progress) -> Reading | None:
+    def _load(self, story: Story, path: Path) -> Reading | None:
         from safetensors import SafetensorError
 
         from meicore.meira.reading import load_reading
 
         if not path.exists():
             return None
-        progress("Opening the earlier reading", 0, 1)
         try:
             path.touch()
             return load_reading(story, path)
@@ -86,6 +103,7 @@ def _remove(path: Path) -> None:
         _log.warning("%s could not be removed: %s", path, error)
 
 
+@lru_cache(maxsize=4)
 def _story_key(story: Story) -> str:
     return _digest(f"{[tuple(span) for span in story.excluded]}{story.text}")
 

@@ -1,50 +1,19 @@
-"""What a desk shows: a model's suggestions with an annotator's decisions laid over them."""
+"""What a desk shows at one moment."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
-from meicore.store import Decision, Member, Run
+from meicore.store import Linked, Member, Run
 from meicore.story import Annotation, Entity, Mention, Span, Status, Story, Voice
 from meicore.text import ranges
-
-MAX_MENTION_CHARACTERS = 1_000
-
-
-class Layers(NamedTuple):
-    """All that a page's mentions depend on, so a page whose layers are unchanged need not be worked out again."""
-
-    suggestions: Sequence[Mention]
-    decisions: Mapping[Span, Decision]
-    """Those on the page and within a mention's length of it."""
-    reviewed: Mapping[str, Sequence[Span]]
-    """For each entity in the cast."""
-
-
-class Page:
-    def __init__(self, text: str, span: Span, layers: Layers) -> None:
-        self.span = span
-        self.layers = layers
-        suggested = {mention.span: mention for mention in layers.suggestions if _shows(mention, layers)}
-        decided = [
-            as_mention(text, at, decision)
-            for at, decision in layers.decisions.items()
-            if span.start <= at.start < span.end and at not in suggested
-        ]
-        self.mentions = sorted([*suggested.values(), *decided], key=lambda mention: (mention.start, -mention.end))
-        """In reading order, rejected spans too."""
-        self.counts = Counter(mention.entity for mention in self.mentions if mention.status != Status.REJECTED)
-        self.unchecked = len(suggested)
-        self.is_reviewed = bool(layers.reviewed) and all(ranges.covers(r, span) for r in layers.reviewed.values())
+from meicore.workspace import layout
+from meicore.workspace.page import Page
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A desk at one moment."""
-
     story: Story
     members: tuple[Member, ...]
     run: Run | None
@@ -54,8 +23,11 @@ class Sheet:
     undo_label: str | None
     redo_label: str | None
     decided_voices: tuple[Voice, ...]
+    basis: int
+    """Names the cast, decisions and voices. Undo brings the earlier name back."""
+    linked: Linked | None
 
-    @property
+    @cached_property
     def cast(self) -> tuple[Entity, ...]:
         return tuple(member.entity for member in self.members)
 
@@ -68,24 +40,55 @@ class Sheet:
         return sum((page.counts for page in self.pages), Counter())
 
     @property
+    def is_linked(self) -> bool:
+        """Whether the suggestions heed every edit, throughout the story."""
+        return self.linked is not None and self.linked.basis == self.basis
+
+    @property
     def needs_run(self) -> bool:
-        """Whether the model has yet to look for the present cast."""
-        return self.run is None or set(self.run.entities) != set(self.cast)
+        """Whether the model has yet to look for someone in the cast."""
+        return self.linked is None or not self.linked.entities.issuperset(entity.id for entity in self.cast)
 
     @property
     def unmatched(self) -> list[Entity]:
         """The entities that the model has looked for, and that still have no mention."""
-        sought = {entity.id for entity in self.run.entities} if self.run else set()
+        sought = self.linked.entities if self.linked else frozenset()
         return [entity for entity in self.cast if entity.id in sought and not self.counts[entity.id]]
+
+    @cached_property
+    def changed(self) -> list[list[Span]]:
+        """For each page, the unchecked mentions that changed when an edit last changed any."""
+        latest = max(page.changed_at for page in self.pages)
+        return [page.changed if latest and page.changed_at == latest else [] for page in self.pages]
+
+    def page_number(self, offset: int) -> int:
+        return layout.page_at(self._spans, offset)
+
+    def page_at(self, offset: int) -> Page:
+        return self.pages[self.page_number(offset)]
 
     def mentions(self) -> Iterator[Mention]:
         return (mention for page in self.pages for mention in page.mentions)
 
+    def fixed_points(self) -> tuple[list[Mention], tuple[Voice, ...]]:
+        """The decisions and voices, for the linker."""
+        return [mention for page in self.pages for mention in page.fixed_points], self.decided_voices
+
+    def voices(self, within: Span) -> list[Voice]:
+        """Those decided, and the suggested speakers that they leave standing."""
+        decided = [voice for voice in self.decided_voices if voice.span.overlaps(within)]
+        suggested = [
+            speech
+            for page in self.pages[self.page_number(within.start) : self.page_number(within.end - 1) + 1]
+            for speech in page.layers.speeches
+            if not any(voice.role == speech.role and voice.span.overlaps(speech.span) for voice in decided)
+        ]
+        return sorted([*decided, *suggested], key=lambda voice: (voice.span.start, -voice.span.end))
+
     def annotation(self) -> Annotation:
         model, version = (self.run.model, self.run.model_version) if self.run else (None, None)
-        return Annotation(
-            self.story, self.cast, tuple(self.mentions()), self.reviewed, model, version, self.decided_voices
-        )
+        voices = tuple(self.voices(Span(0, len(self.story.text))))
+        return Annotation(self.story, self.cast, tuple(self.mentions()), self.reviewed, model, version, voices)
 
     def gold(self) -> Annotation:
         """The reviewed passages alone."""
@@ -97,29 +100,6 @@ class Sheet:
         voices = tuple(voice for voice in self.decided_voices if any(map(voice.span.overlaps, self.reviewed)))
         return Annotation(self.story, self.cast, mentions, self.reviewed, voices=voices)
 
-
-def as_mention(text: str, span: Span, decision: Decision) -> Mention:
-    return Mention(*span, text[span.start : span.end], decision.entity, status=decision.status)
-
-
-def near(spans: Sequence[Span], span: Span) -> Sequence[Span]:
-    """Of spans in order, those that start close enough to overlap `span`."""
-    first = bisect_left(spans, (span.start - MAX_MENTION_CHARACTERS,))
-    return spans[first : bisect_left(spans, (span.end + MAX_MENTION_CHARACTERS,), first)]
-
-
-def is_open(decision: Decision, entity: str) -> bool:
-    """Whether a span that was nobody in the cast may yet be this entity, which has joined since."""
-    return decision.entity is None and decision.status != Status.REJECTED and entity not in decision.ruled_out
-
-
-def _shows(suggestion: Mention, layers: Layers) -> bool:
-    span, entity = suggestion.span, suggestion.entity
-    if entity is None or entity not in layers.reviewed or ranges.covers(layers.reviewed[entity], span):
-        return False
-    if span in layers.decisions and not is_open(layers.decisions[span], entity):
-        return False
-    return not any(
-        at.start < span.end and span.start < at.end and decision.status != Status.REJECTED and at.crosses(span)
-        for at, decision in layers.decisions.items()
-    )
+    @cached_property
+    def _spans(self) -> list[Span]:
+        return [page.span for page in self.pages]

@@ -1,6 +1,7 @@
 """A real server in a process of its own, and one Chromium for all the tests."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,9 +13,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from meicore.paths import app_folder
+from meicore.story import Annotation, Entity, Mention, Story
 from meicore.workspace import Workspace
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 
 
 class Server:
@@ -96,6 +98,24 @@ def page(browser):
         context.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
         yield context.new_page()
     assert faults == []
+
+
+@pytest.fixture
+def open_desk(server, workspace, page):
+    def open_story(text, suggested="", names=("Ada", "Bea"), title="", voices=()):
+        """Each match of the pattern `suggested` is suggested as the first name."""
+        record = workspace.add_story(Story(text, title))
+        desk = workspace.desk(record)
+        desk.add_entities([Entity(name) for name in names])
+        if suggested:
+            mentions = tuple(Mention(*m.span(), m[0], names[0], 0.9) for m in re.finditer(suggested, text))
+            desk.show(Annotation(desk.story, desk.sheet().cast, mentions, model="meira-h", voices=voices))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(f"{server.url}/annotate?story={record.id}")
+        expect(page.locator(".mei-legend .mei-member")).to_have_count(len(names))
+        return desk
+
+    return open_story
 
 
 @pytest.fixture

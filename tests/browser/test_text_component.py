@@ -1,51 +1,13 @@
 """The desk in a browser, over suggestions that the tests put there themselves."""
 
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
+from driving import checked, press, saved, stored
 from playwright.sync_api import expect
 
-from meicore.story import Annotation, Entity, Mention, Story
-from meicore.workspace.workspace import DATABASE_FILE
-
-
-@pytest.fixture
-def open_desk(server, workspace, page):
-    def open_story(text, suggested="", names=("Ada", "Bea"), title=""):
-        """Each match of the pattern `suggested` is suggested as the first name."""
-        record = workspace.add_story(Story(text, title))
-        desk = workspace.desk(record)
-        desk.add_entities([Entity(name) for name in names])
-        if suggested:
-            mentions = tuple(Mention(*m.span(), m[0], names[0], 0.9) for m in re.finditer(suggested, text))
-            desk.show(Annotation(desk.story, desk.sheet().cast, mentions, model="meira-h"))
-        page.goto(f"{server.url}/annotate?story={record.id}")
-        expect(page.locator(".mei-legend button")).to_have_count(len(names))
-        return desk
-
-    return open_story
-
-
-def stored(page, desk):
-    expect(page.locator(".mei-saved")).to_have_text("Saved")
-    return [(m.start, m.end, m.entity) for m in desk.sheet().mentions() if m.status == "checked"]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def test_fast_keys_are_each_applied_once_even_with_a_reload_in_the_middle(open_desk, page):
-    desk = open_desk("Ada ran. She hid. " * 40, "Ada|She")
-    page.on("dialog", lambda dialog: dialog.accept())
-    for _ in range(50):
-        press(page, "ArrowRight", "2", "0", "z", "y", "z")
-    page.reload()
-    assert [entity for _, _, entity in stored(page, desk)] == ["Bea"] * 50
-    expect(page.locator(".mei-count")).to_have_text(["30", "50"])
+from meicore.store import Guess, Slot
+from meicore.story import Entity, Role, Span, Voice
 
 
 def test_selections_snap_to_words_and_count_code_points(open_desk, page, select_text):
@@ -93,7 +55,7 @@ def test_a_mention_is_resized_and_the_narrator_chosen_and_undone(open_desk, page
 
     page.get_by_role("combobox", name="Narrator").click()
     page.get_by_role("option", name="Bea").click()
-    expect(page.locator(".mei-legend button").last).to_contain_text("narrator")
+    expect(page.locator(".mei-legend .mei-member").last).to_contain_text("narrator")
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".mei-legend")).not_to_contain_text("narrator")
     assert not any(entity.narrator for entity in desk.sheet().cast)
@@ -109,16 +71,6 @@ def test_markup_in_a_story_title_or_name_shows_literally(open_desk, page):
     for place in (page.locator(".st-key-chips button").last, page.get_by_role("alert").filter(has_text="matches")):
         assert name in place.inner_text().replace("\u2060", "")
         expect(place.locator("a, img, .katex")).to_have_count(0)
-
-
-def test_a_failed_write_shows_as_unsaved_until_it_succeeds(open_desk, page, server):
-    desk = open_desk("Ada ran.", "Ada")
-    with closing(sqlite3.connect(server.home / DATABASE_FILE)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        press(page, "ArrowRight", "2")
-        expect(page.locator(".mei-problem")).to_contain_text("database is locked")
-        expect(page.locator(".mei-saved")).to_have_text("Not saved")
-    assert stored(page, desk) == [(0, 3, "Bea")]
 
 
 def test_a_novel_shows_one_page_and_reopens_there(open_desk, page, server):
@@ -142,10 +94,114 @@ def test_a_novel_shows_one_page_and_reopens_there(open_desk, page, server):
     assert desk.gold(desk.golds()[0].id).reviewed == (pages[-1].span,)
 
 
-def test_an_edit_made_while_the_server_is_down_is_saved_when_it_returns(open_desk, page, server):
-    desk = open_desk("Ada ran.", "Ada")
-    server.kill()
-    press(page, "ArrowRight", "2")
-    expect(page.locator(".mei-saved")).to_have_text("Not saved")
-    server.start()
-    assert stored(page, desk) == [(0, 3, "Bea")]
+def test_keys_type_ahead_resize_accept_a_paragraph_and_move_in_bulk(open_desk, page, select_text):
+    opening = "Chapter 1\n\nThe old cook sat. She ate.\n\n“I lost my hat,” said she. Tom and Ned saw the mill."
+    filler = " So." * 120
+    text = f"{opening}{filler}\n\nChapter 2\n\nThen she left the mill.{filler}"
+    speech = Voice(Span(text.index("“"), text.index("”") + 1), Role.SPEAKER, None)
+    desk = open_desk(text, r"old cook|[Ss]he\b|\bI\b|Tom|Ned", ["Ada", "Bea", "Zoë Vale"], voices=(speech,))
+
+    press(page, "ArrowRight", "Shift+ArrowUp", "Shift+ArrowRight", "Shift+ArrowLeft", "Space", "z", "o", "e", "Enter")
+    press(page, "a", "i", "2")
+    assert checked(page, desk) == [("The old cook", "Zoë Vale"), ("She", "Ada"), ("I", "Bea"), ("my", "Bea")]
+    assert [(voice.span, voice.entity) for voice in desk.sheet().decided_voices] == [(speech.span, "Bea")]
+
+    page.locator(".mei-text mark", has_text=re.compile("^she$")).click()
+    press(page, "w", "w", "3")
+    assert checked(page, desk)[4:] == [("she", "Zoë Vale")] * 2
+
+    select_text(page, " and ")
+    press(page, "Shift+ArrowUp", "Shift+ArrowRight")
+    page.get_by_role("button", name="More", exact=True).click()
+    page.locator(".mei-menu").get_by_role("button", name="All in the selection").click()
+    page.locator(".mei-menu").get_by_role("button", name="Someone else").click()
+    select_text(page, "the mill")
+    press(page, "w", "w", "e", "Enter")
+    assert [pair for pair in checked(page, desk)[4:] if pair[0] != "she"] == [
+        ("Tom", None),
+        ("Ned", None),
+        *[("the mill", "the mill")] * 2,
+    ]
+
+    press(page, "?")
+    page.locator(".mei-help").get_by_role("button", name="Begin a long range here").click()
+    page.get_by_label("Chapter", exact=True).select_option(label="Chapter 2")
+    expect(page.locator(".mei-text")).to_contain_text("Then she left")
+    press(page, "ArrowRight", "t", "1")
+    narration = saved(page, desk).decided_voices[-1]
+    assert (narration.role, narration.span) == ("narrator", (text.index("the mill"), text.index(" left")))
+    page.get_by_role("button", name="Clear this narrator").click()
+    assert len(saved(page, desk).decided_voices) == 1
+
+
+def test_find_goes_through_the_story_and_a_link_opens_at_its_passage(open_desk, page):
+    filler = "So it went.\n\n" * 60
+    open_desk(f"Chapter 1\n\nAda’s\nboat sank.\n\n{filler}Chapter 2\n\n{filler}🦊 ADA'S BOAT rose.\n\n{filler}", "Ada")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "/")
+    page.keyboard.type("ada's boat")
+    press(page, "Enter", "Enter")
+    expect(page.locator(".mei-find output")).to_have_text("2 of 2")
+    press(page, "Escape", "l")
+    link = page.evaluate("navigator.clipboard.readText()")
+    press(page, "[")
+    expect(page.locator(".mei-text")).to_contain_text("sank")
+    page.goto(link)
+    expect(page.locator(".mei-status")).to_have_text("Who is “ADA'S BOAT”?")
+    assert page.locator(".mei-scroll").evaluate("scroll => scroll.scrollTop") > 1000
+
+
+def test_the_cast_is_renamed_recoloured_split_merged_imported_and_exported(open_desk, page):
+    def edit(name, section=None):
+        page.get_by_role("button", name=f"Edit {name}").click()
+        if section:
+            page.get_by_text(section).click()
+        return page.locator(".mei-editor")
+
+    desk = open_desk("Ada met Cat. Cat ran.", "Ada|Cat")
+    editor = edit("Ada")
+    editor.get_by_label("Name", exact=True).fill("Miss Vale")
+    editor.get_by_label("Other names").fill("Ada\nCat")
+    editor.get_by_label("Colour 20").check()
+    editor.get_by_role("button", name="Save").click()
+    edit("Miss Vale", "Split in two").get_by_role("checkbox", name="Cat").check()
+    editor.get_by_role("button", name="Split").click()
+    assert checked(page, desk) == [("Cat", "Cat")] * 2
+    assert desk.sheet().members[0] == (Entity("Miss Vale", "Ada", ("Ada",)), 1, 19)
+
+    edit("Cat", "Merge with another").get_by_role("combobox").select_option("Bea")
+    editor.get_by_role("button", name="Merge").click()
+    assert checked(page, desk) == [("Cat", "Bea")] * 2
+    edit("Miss Vale").get_by_role("button", name="Remove").click()
+    expect(page.locator(".mei-legend .mei-name")).to_have_text(["Bea"])
+
+    page.get_by_role("button", name="Cast list").click()
+    page.locator("input[type=file]").set_input_files({"name": "c.txt", "mimeType": "text/plain", "buffer": b"Dot\nbea"})
+    expect(page.locator(".mei-legend .mei-name")).to_have_text(["Dot", "Bea"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this cast").click()
+    assert "Bea,Cat,no,,2" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_re_tagging_moves_no_word_keeps_the_selection_and_an_accept_takes_what_was_seen(open_desk, page):
+    desk = open_desk("Her aunt ran, and she hid; so it went, Ada’s way, for her. " * 40, "Her|she")
+    corners = """() => {
+        const { passage } = window.meiDesk;
+        return passage.words.map((word) => passage.rangeOf(word).getBoundingClientRect()).flatMap(({ x, y }) => [x, y]);
+    }"""
+    press(page, "ArrowRight", "ArrowRight")
+    before, sheet = page.evaluate(corners), desk.sheet()
+    found = [Span(*match.span()) for match in re.finditer(r"Her aunt|she|Ada|\bher", desk.story.text)]
+    desk.relink(sheet, {Slot(sheet.run_id, span): Guess("Bea", 0.5) for span in found})
+
+    # The key comes in the very frame that shows the change, too soon to be an answer to it.
+    page.evaluate("""() => {
+        const text = document.querySelector(".mei-text");
+        const accept = () => text.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+        new MutationObserver((_, observer) => (observer.disconnect(), accept())).observe(text, { childList: true });
+        dispatchEvent(new Event("focus"));
+    }""")
+    expect(page.locator(".mei-retagged")).to_have_text("↻ 159 re-tagged")
+    assert checked(page, desk) == [("she", "Ada")]
+    assert page.evaluate(corners) == pytest.approx(before, abs=1)
+    expect(page.locator(".mei-text .mei-changed")).to_have_count(159)

@@ -87,7 +87,7 @@ def test_a_text_comes_back_exactly(workspace, reopen):
 @pytest.mark.parametrize("table", ["revisions", "actions", "changes", "golds"])
 def test_texts_the_log_and_gold_cannot_be_altered(new_desk, path, table):
     desk = new_desk("Ada ran.")
-    desk.review(None, None)
+    desk.review(None, desk.sheet())
     desk.save_gold("First")
     with pytest.raises(sqlite3.IntegrityError, match="never change"):
         run_sql(path, f"UPDATE {table} SET id = id + 100")
@@ -95,7 +95,7 @@ def test_texts_the_log_and_gold_cannot_be_altered(new_desk, path, table):
 
 def test_deleting_a_story_leaves_nothing_of_it_and_drops_late_results(workspace, new_desk, suggest, path):
     desk = new_desk("Ada ran.", suggestions=[(0, 3, "Ada")])
-    desk.review(None, desk.sheet().run_id)
+    desk.review(None, desk.sheet())
     desk.save_gold("First")
     late = desk.sheet().annotation()
 

@@ -105,7 +105,7 @@ def test_decisions_return_with_an_entity_that_was_removed(desk):
     desk.assign([SHE], "Bea")
     desk.remove_entity("Bea")
     assert "Bea" not in desk.sheet().counts
-    assert desk.fixed_points()[1] == []
+    assert desk.sheet().fixed_points()[0] == []
     desk.add_entities([Entity("Bea")])
     assert ("She", "Bea", "checked") in shown(desk)
 
@@ -114,11 +114,11 @@ def test_someone_else_rules_out_only_the_cast_as_it_stood(desk, suggest):
     desk.assign([SHE], None)
     suggest(desk, (*SHE, "Bea"))
     assert shown(desk) == [("She", None, "checked")]
-    assert [(m.span, m.entity) for m in desk.fixed_points()[1]] == [(SHE, None)]
+    assert [(m.span, m.entity) for m in desk.sheet().fixed_points()[0]] == [(SHE, None)]
     desk.add_entities([Entity("Cat")])
     suggest(desk, (*SHE, "Cat"))
     assert shown(desk) == [("She", "Cat", "suggested")]
-    assert desk.fixed_points()[1] == []
+    assert desk.sheet().fixed_points()[0] == []
 
 
 def test_a_name_is_not_added_twice_and_numbers_stay_put(desk):
@@ -150,7 +150,7 @@ def test_suggestions_that_nobody_reviewed_never_become_gold(novel):
         novel.save_gold("Early")
     pages = novel.sheet().pages
     novel.assign([pages[0].mentions[0].span], "Bea")
-    novel.review(1, novel.sheet().run_id)
+    novel.review(1, novel.sheet())
 
     gold = novel.gold(novel.save_gold("Page two"))
 
@@ -160,23 +160,24 @@ def test_suggestions_that_nobody_reviewed_never_become_gold(novel):
 
 def test_a_review_is_closed_to_later_runs_and_a_new_entity_reopens_it_for_itself(new_desk, suggest):
     desk = new_desk(TEXT, ["Ada"], [(*ADA, "Ada")])
-    desk.review(None, desk.sheet().run_id)
+    desk.review(None, desk.sheet())
     desk.add_entities([Entity("Bea")])
     suggest(desk, (*ADA, "Bea"), (*BEA, "Bea"), (*SHE, "Ada"))
     assert shown(desk) == [("Ada", "Ada", "checked"), ("Bea", "Bea", "suggested")]
     assert desk.sheet().reviewed == ()
 
 
-def test_suggestions_that_arrived_unseen_are_not_reviewed(desk, suggest):
-    seen = desk.sheet().run_id
-    suggest(desk, (*SHE, "Bea"))
-    with pytest.raises(MeiError, match="changed just now"):
-        desk.review(0, seen)
+def test_a_review_stores_what_was_seen_and_leaves_later_decisions_alone(desk, suggest):
+    seen = desk.sheet()
+    suggest(desk, (*SHE, "Bea"), (17, 22, "Bea"))
+    desk.assign([ADA], "Bea")
+    desk.review(0, seen)
+    assert shown(desk) == [("Ada", "Bea", "checked"), ("Bea", "Bea", "checked"), ("She", "Ada", "checked")]
 
 
 def test_gold_never_changes_and_can_be_restored_and_scored(desk):
     desk.assign([SHE], "Bea")
-    desk.review(None, desk.sheet().run_id)
+    desk.review(None, desk.sheet())
     first = desk.save_gold("First")
     saved = desk.gold(first)
     desk.reject([ADA])
@@ -225,10 +226,10 @@ def test_a_pasted_story_is_named_after_its_first_words(workspace):
 def test_an_edit_works_out_only_the_pages_near_it_and_the_bookmark_outlasts_a_restart(novel, reopen):
     before = novel.sheet().pages
     novel.reject([before[0].mentions[0].span])
-    novel.bookmark_page(2)
+    novel.set_bookmark(20_000)
     assert [old is new for old, new in zip(before, novel.sheet().pages, strict=True)] == [False, True, True, True]
     workspace = reopen()
-    assert workspace.desk(workspace.stories()[0]).bookmarked_page() == 2
+    assert workspace.desk(workspace.stories()[0]).bookmark() == 20_000
 
 
 def test_a_batch_delivered_by_many_threads_is_applied_once(desk):

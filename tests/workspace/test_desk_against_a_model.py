@@ -1,6 +1,5 @@
-"""Random edits, undos, runs and restarts, checked against a desk that simply copies its whole state."""
+"""Random edits, merges, splits, undos, runs, re-linking and restarts, against a desk that copies its whole state."""
 
-import copy
 import tempfile
 from pathlib import Path
 
@@ -10,10 +9,14 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from meicore.story import Annotation, Entity, Mention, Span, Story
 from meicore.workspace import Workspace
+from meicore.workspace.guesses import difference, guesses_of, shown_on
 
 TEXT = "aa bb cc dd"
 SPANS = some.sampled_from([Span(3 * first, 3 * last + 2) for first in range(4) for last in range(first, 4)])
 NAMES = some.sampled_from(["Ada", "Bea", "Cat"])
+GUESSES = some.dictionaries(SPANS, NAMES).map(
+    lambda guesses: {span: name for span, name in guesses.items() if not any(map(span.crosses, guesses))}
+)
 REJECTED = "rejected"
 
 
@@ -26,9 +29,11 @@ class DeskAndModel(RuleBasedStateMachine):
         self.workspace = Workspace(Path(self.folder.name))
         self.record = self.workspace.add_story(Story(TEXT))
         self.desk = self.workspace.desk(self.record)
-        self.state = {"cast": set(), "decisions": {}, "reviewed": set()}
-        self.past, self.future, self.suggested, self.golds = [], [], {}, {}
+        self.state = {"cast": set(), "decisions": {}, "reviewed": set(), "suggested": {}}
+        self.past, self.future, self.golds = [], [], {}
+        self.splits = 0
         self.add("Ada")
+        self.add("Bea")
 
     def teardown(self):
         self.workspace.close()
@@ -36,7 +41,7 @@ class DeskAndModel(RuleBasedStateMachine):
 
     def edit(self, **changes):
         if (state := self.state | changes) != self.state:
-            self.past.append(copy.deepcopy(self.state))
+            self.past.append(self.state)
             self.state, self.future = state, []
 
     def deciding(self, new):
@@ -44,16 +49,24 @@ class DeskAndModel(RuleBasedStateMachine):
         old = self.state["decisions"].items()
         return {span: v for span, v in old if v == REJECTED or not any(map(span.crosses, kept))} | new
 
-    def expected(self):
+    def live(self):
         cast = self.state["cast"]
-        live = {s: v for s, v in self.state["decisions"].items() if isinstance(v, set) or v in {REJECTED, *cast}}
+        return {s: v for s, v in self.state["decisions"].items() if isinstance(v, set) or v in {REJECTED, *cast}}
+
+    def expected(self):
+        live = self.live()
         shown = {s: (None if isinstance(v, set) else v, "checked") for s, v in live.items() if v != REJECTED}
-        for span, name in self.suggested.items():
-            is_free = span not in live or (isinstance(live[span], set) and name not in live[span])
-            is_crossed = any(span.crosses(other) for other, verdict in live.items() if verdict != REJECTED)
-            if name in cast - self.state["reviewed"] and is_free and not is_crossed:
-                shown[span] = (name, "suggested")
-        return shown
+        return shown | {s: (name, "suggested") for s, name in self.state["suggested"].items() if self.shows(s, name)}
+
+    def shows(self, span, name):
+        live = self.live()
+        is_free = span not in live or (isinstance(live[span], set) and name not in live[span])
+        is_crossed = any(span.crosses(other) for other, verdict in live.items() if verdict != REJECTED)
+        return name in self.state["cast"] - self.state["reviewed"] and is_free and not is_crossed
+
+    def result(self, guesses):
+        mentions = tuple(Mention(*span, TEXT[slice(*span)], name) for span, name in guesses.items())
+        return Annotation(self.desk.story, self.desk.sheet().cast, mentions)
 
     @rule(name=NAMES)
     def add(self, name):
@@ -76,18 +89,59 @@ class DeskAndModel(RuleBasedStateMachine):
         self.desk.reject([span])
         self.edit(decisions=self.deciding({span: REJECTED}))
 
-    @rule(guesses=some.dictionaries(SPANS, NAMES))
+    @rule(guesses=GUESSES)
     def run(self, guesses):
-        self.suggested = {span: name for span, name in guesses.items() if not any(map(span.crosses, guesses))}
-        mentions = tuple(Mention(*span, TEXT[slice(*span)], name) for span, name in self.suggested.items())
-        self.desk.show(Annotation(self.desk.story, self.desk.sheet().cast, mentions))
+        """No undo takes a run back."""
+        self.desk.show(self.result(guesses))
+        self.state = self.state | {"suggested": guesses}
+        self.past, self.future = ([s | {"suggested": guesses} for s in side] for side in (self.past, self.future))
+
+    @precondition(lambda self: self.desk.sheet().run)
+    @rule(guesses=GUESSES)
+    def relink(self, guesses):
+        """It changes the present state alone, and there only what can be seen."""
+        sheet, old = self.desk.sheet(), self.state["suggested"]
+        fresh = guesses_of(self.result(guesses), sheet.run_id)
+        assert self.desk.relink(sheet, difference(shown_on(sheet.pages[0], sheet.run_id), fresh))
+        seen = {s for s in old | guesses if self.shows(s, old.get(s)) or self.shows(s, guesses.get(s))}
+        new = {span: name for span, name in guesses.items() if span in seen}
+        hidden = {span: name for span, name in old.items() if span not in seen and not any(map(span.crosses, new))}
+        self.state = self.state | {"suggested": hidden | new}
+
+    @precondition(lambda self: len(self.state["cast"]) > 1)
+    @rule(data=some.data())
+    def merge(self, data):
+        source, target = data.draw(some.permutations(sorted(self.state["cast"])))[:2]
+        self.desk.merge_entities(source, target)
+
+        def merged(verdict):
+            if isinstance(verdict, set):
+                return verdict if source in verdict else verdict - {target}
+            return target if verdict == source else verdict
+
+        reviewed = self.state["reviewed"]
+        self.edit(
+            cast=self.state["cast"] - {source},
+            reviewed=reviewed - {source} if source in reviewed else reviewed - {target},
+            **{part: {span: merged(v) for span, v in self.state[part].items()} for part in ("decisions", "suggested")},
+        )
+
+    @precondition(lambda self: any(name for name, _ in self.expected().values()))
+    @rule(data=some.data())
+    def split(self, data):
+        span, source = data.draw(some.sampled_from(sorted((s, n) for s, (n, _) in self.expected().items() if n)))
+        self.splits += 1
+        name = f"Twin {self.splits}"
+        self.desk.split_entity(source, [TEXT[slice(*span)]], name)
+        self.edit(cast=self.state["cast"] | {name}, decisions=self.deciding({span: name}))
 
     @precondition(lambda self: self.state["cast"])
     @rule()
     def review_and_save(self):
         shown = {span: name for span, (name, _) in self.expected().items()}
-        self.desk.review(None, self.desk.sheet().run_id)
-        decisions = self.deciding({span: name or set(self.state["cast"]) for span, name in shown.items()})
+        self.desk.review(None, self.desk.sheet())
+        old = self.state["decisions"]
+        decisions = self.deciding({span: name or old[span] | self.state["cast"] for span, name in shown.items()})
         self.edit(decisions=decisions, reviewed=self.state["reviewed"] | self.state["cast"])
         self.golds[self.desk.save_gold(f"Gold {len(self.golds)}")] = shown
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from meicore.story import Span, Story
+from meicore.text.chapters import find_chapters
 from meicore.workspace.layout import LONGEST_PAGE, breaks, paginate
 
 PROSE = (
@@ -42,3 +43,31 @@ def test_hard_wrapped_lines_are_reflowed(newline):
 def test_verse_and_unwrapped_paragraphs_keep_their_breaks():
     assert kinds("The tide is out,\nThe boat is gone,\nAnd Ada waits.") == ["line", "line"]
     assert kinds(f"{PROSE}\n“No,” said Bea.\n{PROSE}") == ["paragraph", "paragraph"]
+
+
+def titles(text):
+    return [chapter.title for chapter in find_chapters(Story(text))]
+
+
+@pytest.mark.parametrize("newline", ["\n\n", "\r\n\r\n", "\n"])
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["Chapter 1", "CHAPTER II. The Quay", "Chapter Twenty-one: Home", "CHAPTER THE LAST", "Epilogue"],
+        ["I", "II. THE QUAY", "XIV", "15"],
+        ["Letter 1", "STAVE TWO", "Book the Third"],
+    ],
+)
+def test_chapters_are_found_by_their_headings_and_no_page_straddles_one(headings, newline):
+    text = "The Quay" + "".join(f"{newline}{heading}{newline}{PROSE} {PROSE}" for heading in headings)
+    chapters = find_chapters(Story(text))
+    assert [chapter.title for chapter in chapters] == headings
+    assert [page.start for page in paginate(Story(text), chapters)] == [0, *(chapter.start for chapter in chapters)]
+
+
+def test_contents_and_prose_are_not_taken_for_chapters():
+    decoys = "Part one of them lied.\n\nI said so.\n\nIt is in\nChapter 9.\n\nI. Vale came."
+    body = f"{PROSE}\n\n{decoys}\n\n{PROSE}\n\n"
+    text = f"Chapter 1\n\nChapter 2\n\nChapter 1\n\nTHE QUAY\n\n{body}PART II\n\nChapter 2\n\n{body}"
+    assert find_chapters(Story(text)) == [(22, "Chapter 1 · THE QUAY"), (text.index("PART II"), "Chapter 2")]
+    assert titles(f"Chapter 1\n\n{body}") == []

@@ -1,11 +1,12 @@
 """Background work, with the shipped weights. Only what any decent model gets right is asserted."""
 
+import time
 from threading import Event
 
 import pytest
 
 from meicore.errors import MeiError
-from meicore.story import Entity, Span, Story
+from meicore.story import Entity, Role, Span, Story
 from meicore.workspace.jobs import Jobs
 from meicore.workspace.models import load_model
 from meicore.workspace.readings import Readings
@@ -27,9 +28,9 @@ class Watched:
         self._calls.append("read")
         return self._model.read(story, progress)
 
-    def link(self, reading, cast, decisions=()):
+    def link(self, reading, cast, decisions=(), *more, **options):
         self._calls.append((list(cast), list(decisions)))
-        return self._model.link(reading, cast, decisions)
+        return self._model.link(reading, cast, decisions, *more, **options)
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_a_story_is_read_once_for_any_cast_model_or_heatmap_and_across_a_restart
     desk = workspace.desk(record)
     desk.add_entities([Entity("Tom")])
     finished(workspace.models.tag(desk, "meira-s"))
-    desk.review(None, desk.sheet().run_id)
+    desk.review(None, desk.sheet())
     frame = finished(workspace.models.evaluate(record, desk.save_gold("First"), "meira-s"))
 
     assert calls.count("read") == 1
@@ -80,11 +81,31 @@ def test_decisions_reach_the_linker_and_survive_it_but_never_reach_the_heatmap(w
         assert [(m.entity, m.status) for m in desk.sheet().mentions() if m.span == SHE] == [("Tom", "checked")]
         desk.add_entities([Entity("the quay", pins=(Span(22, 30),))])
 
-    desk.review(None, desk.sheet().run_id)
+    desk.review(None, desk.sheet())
     calls.clear()
     finished(workspace.models.evaluate(workspace.stories()[0], desk.save_gold("First"), "meira-h"))
     assert calls
     assert not any(decisions or any(entity.pins for entity in cast) for cast, decisions in calls)
+
+
+def test_a_narrator_or_a_new_name_re_tags_the_story_unasked(workspace, new_desk, calls):
+    def tags():
+        deadline = time.monotonic() + 120
+        while (outlook := workspace.models.relinker.attend(desk, 0)[1]).stage != "done":
+            assert time.monotonic() < deadline, outlook
+            time.sleep(0.02)
+        return {(mention.text, mention.entity) for mention in desk.sheet().mentions()}
+
+    desk = new_desk(f"{TEXT} I saw it all from my window.", ["Ada", "Bea"])
+    finished(workspace.models.tag(desk, "meira-h"))
+    before = tags()
+    desk.set_voice(Span(0, len(desk.story.text)), Role.NARRATOR, "Bea")
+    assert {("I", "Bea"), ("my", "Bea")} <= tags() - before
+    desk.undo()
+    assert tags() == before
+    desk.add_entities([Entity("Tom")])
+    assert ("Tom", "Tom") in tags()
+    assert calls.count("read") == 1
 
 
 def test_an_empty_cast_is_refused_before_any_reading(workspace, new_desk, calls):
@@ -108,7 +129,7 @@ def test_the_oldest_readings_go_when_the_cache_is_full(tagger, tmp_path):
     readings, stories = Readings(tmp_path, max_bytes=1), [Story("Ada ran."), Story("Bea hid.")]
     for story in stories:
         readings.get(tagger.model, story, lambda *_: None)
-    assert [readings.has(story) for story in stories] == [False, True]
+    assert [Readings(tmp_path).has(story) for story in stories] == [False, True]
 
 
 def test_jobs_run_one_at_a_time_are_not_started_twice_and_can_be_stopped():

@@ -1,56 +1,73 @@
-// The desk: what is selected, and what clicks and keys do to it. The server's page is shown with the edits that are
-// still in the outbox laid over it, so that nothing waits for a round trip.
+// The desk: its state, and the one loop that runs it. Data or a command changes the state, and then all is drawn.
 
-const KEYS = {
-  arrowleft: "previous", arrowright: "next", n: "nextDoubtful", enter: "accept", 0: "someoneElse",
-  delete: "reject", backspace: "reject", z: "undo", y: "redo", escape: "deselect",
-};
 const BOTTOM_GAP = 14;
+const GRACE_MS = 2000;
+const NEED_NO_PAGE = "find closeFind help focus edit more toggleQueue".split(" ");
+const CAN_WAIT = (
+  "next previous nextDoubtful nextChanged nextInQueue nextPage previousPage turnTo match visit deselect " +
+  "assignNumber someoneElse undo redo"
+).split(" ");
 
 class Desk {
   constructor(root, data) {
     this.root = root;
+    this.scrollTop = 0;
     this.find = (selector) => root.querySelector(selector);
-    this.passage = new Passage(this.find(".mei-text"));
+    this.passage = new Passage(this.find(".mei-text"), this.find(".mei-scroll"));
     this.outbox = new Outbox(data.desk, (batch) => this.setState("outbox", batch), () => this.draw());
-    this.selected = []; // Spans: mentions, or one stretch of words that is not yet a mention.
-    this.cursor = null; // Where the arrow keys go on from.
-    this.isAsking = false;
+    this.viewpoint = new Viewpoint(data.opening.start, (view) => this.setState("view", view));
+    this.marks = new Marks();
+    this.selected = new Selected(this);
+    this.editor = new Editor(this);
+    this.waiting = []; // Commands that were given while the page was turning.
+    drawHelp(this.find(".mei-commands"));
   }
 
   update(data, setState) {
-    const isNewPage = this.data && this.data.page.number !== data.page.number;
+    const old = this.data;
     Object.assign(this, { data, setState });
-    if (!this.listening) this.listen();
-    this.notice = this.outbox.acknowledge(data.receipt)[0] ?? this.notice;
+    if (!this.isMounted) this.mount(Boolean(old));
+    this.refusal = this.outbox.acknowledge(data.receipt)[0] ?? this.refusal;
     this.outbox.flush();
-    if (isNewPage) {
-      Object.assign(this, { selected: [], cursor: null, isAsking: false });
-      this.find(".mei-scroll").scrollTop = 0;
-    }
-    this.draw();
+    this.marks.noteChanges(old?.page, data.page);
+    if (old?.page.number !== data.page.number) this.openPage();
+    const arrive = this.viewpoint.answered(data);
     this.fit();
+    this.draw();
+    const isNewLink = data.opening.start < data.opening.end && keyOf(data.opening) !== keyOf(old?.opening ?? {});
+    if (!old || isNewLink) this.showOpening(data.opening);
+    if (arrive || (this.awaitsQueue && this.queue().length)) this.resume(arrive);
   }
 
-  listen() {
+  mount(isReturning) {
+    this.stop();
+    this.isMounted = true;
+    this.path = location.pathname;
     this.listening = new AbortController();
-    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.listening.signal });
-    on(this.root, "click", (event) => this.onButton(event));
-    on(document, "mousedown", (event) => this.onMouseDown(event));
-    on(document, "mouseup", (event) => this.onMouseUp(event));
-    on(document, "keydown", (event) => this.onKey(event));
-    on(this.find("select"), "change", (event) => this.turnTo(Number(event.target.value)));
+    listen(this, this.listening.signal);
     // What lies above the desk changes height with no word to the component.
     this.observer = new ResizeObserver(() => requestAnimationFrame(() => this.fit()));
-    this.observer.observe(this.root.closest("[data-testid=stVerticalBlock]"));
+    this.observer.observe(this.root.closest("[data-testid=stMainBlockContainer]"));
     this.observer.observe(document.body);
+    if (!isReturning) return;
+    this.fit();
+    this.passage.scroll.scrollTop = this.scrollTop;
+    this.root.querySelector("dialog[open]")?.close();
+    this.viewpoint.ask();
   }
 
+  // Keys still count for a little while, in case the desk is about to come back.
   close() {
+    this.isMounted = false;
+    this.leaving = setTimeout(() => this.stop(), GRACE_MS);
+  }
+
+  stop() {
+    clearTimeout(this.leaving);
     this.listening?.abort();
-    this.listening = null;
-    this.observer.disconnect();
+    this.observer?.disconnect();
     this.outbox.pause();
+    this.viewpoint.askAfter(null);
   }
 
   fit() {
@@ -58,218 +75,100 @@ class Desk {
     this.root.style.height = `${innerHeight - top - BOTTOM_GAP}px`;
   }
 
-  // Drawing
+  openPage() {
+    this.passage.open(this.data.page);
+    this.passage.scroll.scrollTop = 0;
+    this.selected.set([]);
+    this.selected.cursor = null;
+    this.isPointing = false;
+  }
+
+  // A link names some words, and a bookmark only a place.
+  showOpening(span) {
+    if (span.start < span.end) this.perform("visit", span);
+    else this.passage.scrollToLine(span.start);
+  }
+
+  resume(arrive) {
+    if (arrive) arrive();
+    else this.perform("nextInQueue");
+    this.draw();
+    const { message } = this;
+    this.message = null;
+    for (const waiting of this.waiting.splice(0)) this.perform(...waiting);
+    if (message && !this.viewpoint.goal) this.say(message);
+    this.draw();
+  }
+
+  perform(name, value) {
+    if (this.viewpoint.goal && !NEED_NO_PAGE.includes(name)) this.postpone(name, value);
+    else {
+      Object.assign(this, { refusal: null, message: null, awaitsQueue: false });
+      if (COMMANDS[name].when(this)) COMMANDS[name].run(this, value);
+      else this.say(this.selected.lead ? "That does not apply to this selection." : "Select a mention or some words first.");
+    }
+    this.draw();
+  }
+
+  // Nobody can accept what they have not seen. Keys that follow such a one may not mean what they say, so go too.
+  postpone(name, value) {
+    if (!CAN_WAIT.includes(name)) this.say("The page was still turning, so that key did nothing.");
+    if (!this.message) this.waiting.push([name, value]);
+  }
 
   draw() {
-    const { data, find } = this;
-    this.mentions = this.withUnsaved(data.page.mentions);
-    const chosen = this.chosen();
-    const drawn = this.selected.length === 1 && !chosen.length ? this.selected[0] : null;
-    const shown = drawn ? [...this.mentions.filter((m) => !crosses(m, drawn)), { ...drawn, look: "new" }] : this.mentions;
-    this.passage.show(data.page, shown);
-    shown.forEach((mention) => this.paint(mention));
-    drawBar(find, data, this.outbox.edits.length > 0);
-    drawSaving(find, this.outbox, this.notice);
-    drawLegend(find(".mei-legend"), data, this.focused);
-    find(".mei-guide").hidden = !this.mentions.length;
-    find(".mei-foot").textContent = this.selected.length ? this.describeSelection() : this.hint();
-    const anchor = this.isAsking && this.selected.length && this.passage.marks.get(keyOf(this.selected.at(-1)));
-    find(".mei-menu").hidden = !anchor;
-    if (anchor) {
-      drawMenu(find, this.describeSelection(), data.cast, chosen);
-      placeMenu(find(".mei-menu"), find(".mei-scroll"), anchor);
-    }
+    // The text is left alone while the button is down, or a selection that is being made would be lost.
+    if (!this.isPointing) this.drawText();
+    for (const part of [drawPager, drawBar, drawSaving, drawFind, drawFoot, drawLegend, drawVoices, drawQueue, drawMenu]) part(this);
+    this.editor.draw();
   }
 
-  withUnsaved(stored) {
-    const page = { start: this.data.page.start, end: this.data.page.start + codePoints(this.data.page.text) };
-    let mentions = stored;
-    for (const verdict of this.outbox.edits.flatMap((edit) => edit.verdicts ?? [])) {
-      const isKept = verdict.status !== "rejected";
-      mentions = mentions.filter((m) => keyOf(m) !== keyOf(verdict) && !(isKept && crosses(m, verdict)));
-      if (isKept && contains(page, verdict)) mentions.push({ ...verdict, look: "checked" });
-    }
-    return mentions.toSorted(readingOrder);
+  drawText() {
+    const { marks, passage, selected } = this;
+    marks.compose(this.data.page, this.outbox.edits, this.queue());
+    passage.show(marks.all);
+    const chosen = new Set(selected.among(marks.all));
+    for (const mention of marks.all) paintMark(this, mention, chosen.has(mention));
+    passage.highlight("words", selected.voice ? [] : selected.spans.filter((span) => !passage.marks.has(keyOf(span))));
+    passage.highlight("range", [selected.voice ?? selected.speech, selected.anchor].filter(Boolean));
   }
 
-  paint(mention) {
-    const mark = this.passage.marks.get(keyOf(mention));
-    const member = this.member(mention.entity);
-    Object.assign(mark.dataset, { look: mention.look, label: member?.number ?? 0, entity: member?.name ?? "" });
-    mark.title = mention.look === "new" ? "" : this.describe(mention);
-    mark.style.setProperty("--colour", colourOf(member));
-    mark.classList.toggle("mei-selected", this.selected.some((span) => keyOf(span) === keyOf(mention)));
-    mark.classList.toggle("mei-dimmed", Boolean(this.member(this.focused)) && mention.entity !== this.focused);
-  }
-
-  describe(mention) {
-    const name = this.member(mention.entity)?.name ?? "someone else";
-    if (mention.look === "checked") return `${name} · checked`;
-    return `${name} · suggested${mention.confidence == null ? "" : `, ${Math.round(100 * mention.confidence)}% sure`}`;
-  }
-
-  describeSelection() {
-    if (this.selected.length > 1) return `Who are these ${this.selected.length} mentions?`;
-    const words = `“${this.passage.textOf(this.selected[0]).replace(/\s+/g, " ")}”`;
-    const [mention] = this.chosen();
-    return mention ? `${words} is ${this.describe(mention)}` : `Who is ${words}?`;
-  }
-
-  hint() {
-    if (!this.data.cast.length) return "Begin on the left: choose the cast, then find its mentions.";
-    if (!this.data.run && !this.mentions.length) return "Next, choose “Find mentions” on the left.";
-    return "Click a mention to correct it, Shift-click for several, or select words to add one.";
+  // Less what is decided in the outbox.
+  queue() {
+    const decided = new Set(this.outbox.edits.flatMap((edit) => edit.verdicts ?? edit.spans ?? []).map(keyOf));
+    return ((this.viewpoint.view.queue && this.data.queue) || []).filter((doubt) => !decided.has(keyOf(doubt)));
   }
 
   member(id) {
     return this.data.cast.find((member) => member.id === id);
   }
 
-  chosen() {
-    const keys = new Set(this.selected.map(keyOf));
-    return this.mentions.filter((mention) => keys.has(keyOf(mention)));
+  nameOf(id) {
+    return this.member(id)?.name ?? "someone else";
   }
 
-  // Input
-
-  onButton(event) {
-    const button = event.target.closest("button[data-do]");
-    if (!button) return;
-    this.perform(button.dataset.do, button.dataset.entity);
-    if (event.detail) this.find(".mei-scroll").focus({ preventScroll: true });
+  colourOf(member) {
+    return member ? this.data.colours[member.colour] : this.data.outsider;
   }
 
-  onMouseDown(event) {
-    this.isPointing = event.button === 0 && event.target.closest(".mei-scroll") && !event.target.closest(".mei-menu");
-    if (this.selected.length && !this.root.contains(event.target)) this.perform("deselect");
-    if (event.shiftKey && event.target.closest("mark")) event.preventDefault();
+  say(message) {
+    this.message = message;
   }
 
-  onMouseUp(event) {
-    if (!this.isPointing) return;
-    this.isPointing = false;
-    const words = this.passage.selectedWords();
-    const clicked = this.mentions.find((m) => keyOf(m) === event.target.closest?.("mark")?.dataset.span);
-    this.notice = null;
-    if (words) this.selectWords(words);
-    else if (clicked && event.shiftKey) this.select(this.toggled(clicked), true);
-    else this.select(clicked ? [clicked] : [], true);
-    this.draw();
-    revealMenu(this.find(".mei-menu"), this.find(".mei-scroll"));
-  }
-
-  toggled(mention) {
-    const chosen = this.chosen();
-    return chosen.includes(mention) ? chosen.filter((other) => other !== mention) : [...chosen, mention];
-  }
-
-  // A long selection is left to the browser, so that it can be copied.
-  selectWords(words) {
-    const isMention = this.data.cast.length && words.end - words.start <= this.data.longestMention;
-    this.select(isMention ? [words] : [], true);
-    if (isMention) getSelection().removeAllRanges();
-  }
-
-  onKey(event) {
-    const key = event.key.toLowerCase();
-    const isControl = event.target.closest("input, textarea, select, [role=listbox], [role=combobox]");
-    const pressesButton = key === "enter" && event.target.closest("button, a");
-    if (isControl || pressesButton || event.altKey || document.querySelector("[data-testid=stDialog]")) return;
-    if (event.ctrlKey || event.metaKey) {
-      if (key === "c" && this.selected.length) navigator.clipboard.writeText(this.passage.textOf(this.selected[0]));
-      if (key !== "z" && key !== "y") return;
-    }
-    const member = this.data.cast.find((candidate) => String(candidate.number) === key);
-    const action = member ? "assign" : key === "z" && event.shiftKey ? "redo" : KEYS[key];
-    if (!action) return;
-    event.preventDefault();
-    this.find(".mei-scroll").focus({ preventScroll: true });
-    this.perform(action, member?.id);
-  }
-
-  perform(action, entity) {
-    const { page, run } = this.data;
-    const actions = {
-      assign: () => this.assign(entity),
-      someoneElse: () => this.assign(null),
-      accept: () => this.accept(),
-      reject: () => this.reject(),
-      previous: () => this.step(-1),
-      next: () => this.step(1),
-      nextDoubtful: () => this.step(1, (mention) => mention.look === "doubtful"),
-      deselect: () => this.select([]),
-      focus: () => (this.focused = this.focused === entity ? null : entity),
-      undo: () => this.travel("undo"),
-      redo: () => this.travel("redo"),
-      review: () => this.outbox.add({ kind: "review", page: page.number, run }),
-      previousPage: () => this.turnTo(page.number - 1),
-      nextPage: () => this.turnTo(page.number + 1),
-    };
-    this.notice = null;
-    actions[action]();
-    this.draw();
-  }
-
-  // Actions
-
-  select(spans, isAsking = false) {
-    this.selected = spans.map(({ start, end }) => ({ start, end }));
-    this.cursor = this.selected.at(-1) ?? this.cursor;
-    this.isAsking = isAsking;
-  }
-
-  // With an entity in focus, only its mentions are visited.
-  step(direction, isWanted = () => true) {
-    const isAhead = (mention) => !this.cursor || direction * readingOrder(mention, this.cursor) > 0;
-    const isInFocus = (mention) => !this.member(this.focused) || mention.entity === this.focused;
-    const ahead = this.mentions.filter((mention) => isAhead(mention) && isInFocus(mention) && isWanted(mention));
-    const mention = ahead.at(direction > 0 ? 0 : -1);
-    this.isAsking = false;
-    if (!mention) return;
-    this.select([mention]);
-    this.passage.marks.get(keyOf(mention))?.scrollIntoView({ block: "nearest" });
-  }
-
-  // New words that share an edge with a mention of the same entity resize it.
-  assign(entity) {
-    const drawn = this.chosen().length ? null : this.selected[0];
-    const isResized = (m) => drawn && m.entity === entity && (m.start === drawn.start || m.end === drawn.end);
-    const verdicts = this.selected.map((span) => ({ ...span, entity }));
-    this.decide(verdicts, this.mentions.filter(isResized));
-  }
-
-  accept() {
-    const chosen = this.chosen();
-    if (!chosen.length) return;
-    this.decide(chosen.map(({ start, end, entity }) => ({ start, end, entity })), []);
-    this.step(1);
-  }
-
-  reject() {
-    this.decide([], this.chosen());
-    this.select([]);
-  }
-
-  decide(kept, rejected) {
-    const verdicts = [...rejected.map(({ start, end }) => ({ start, end, status: "rejected" })), ...kept];
-    if (verdicts.length) this.outbox.add({ kind: "decide", verdicts });
-    this.isAsking = false;
-  }
-
-  travel(kind) {
-    this.outbox.add({ kind });
-    this.select(this.chosen());
-  }
-
-  turnTo(number) {
-    this.setState("page", { number, token: crypto.randomUUID() });
-    this.find(".mei-scroll").focus({ preventScroll: true });
+  focusText() {
+    this.passage.scroll.focus({ preventScroll: true });
   }
 }
 
 export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".mei-desk");
-  root.desk ??= new Desk(root, data);
-  root.desk.update(data, setStateValue);
-  return () => root.desk.close();
+  // Streamlit may unmount the desk for a moment between two runs. It then comes back as it was.
+  if (window.meiDesk?.data.desk !== data.desk) {
+    window.meiDesk?.stop();
+    window.meiDesk = new Desk(root, data);
+  }
+  const desk = window.meiDesk;
+  if (desk.root !== root) root.replaceWith(desk.root);
+  desk.update(data, setStateValue);
+  return () => desk.close();
 }

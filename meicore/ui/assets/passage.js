@@ -1,4 +1,4 @@
-// One page of the story as DOM. Offsets count code points from the start of the story, as Python does.
+// One page of the story as DOM.
 
 const CLITIC = "['’](?:s|ll|d|m|ve|re)(?![\\p{L}\\p{N}])";
 const LETTERS = "[\\p{L}\\p{N}\\p{M}]+";
@@ -8,64 +8,67 @@ const WORD = new RegExp(
   "giu",
 );
 
-// The first five follow Okabe and Ito's set for colour-blind readers. Past that, a mark's number must do the work.
-const COLOURS = [
-  "#e69f00", "#3d9be0", "#009e73", "#cc79a7", "#d55e00", "#7a68d6",
-  "#b5b021", "#33c2d1", "#b03a63", "#8c6d4f", "#2f66b3", "#6fa83c",
-];
-const GREY = "#8a8a8a";
-
-const colourOf = (member) => (member ? COLOURS[(member.number - 1) % COLOURS.length] : GREY);
-const keyOf = (span) => `${span.start}:${span.end}`;
-const readingOrder = (a, b) => a.start - b.start || b.end - a.end;
-const contains = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
-const crosses = (a, b) => a.start < b.end && b.start < a.end && !contains(a, b) && !contains(b, a);
-const codePoints = (text) => [...text].length;
-
-// Text only ever enters the page as text nodes, never as HTML.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+function wordsOf({ text, start }) {
+  const words = [];
+  let [units, offset] = [0, start];
+  for (const match of text.matchAll(WORD)) {
+    offset += codePoints(text.slice(units, match.index));
+    units = match.index;
+    if (!match[1]) words.push({ start: offset, end: offset + codePoints(match[0]), text: match[0] });
+  }
+  return words;
 }
 
 class Passage {
-  constructor(root) {
-    this.root = root;
+  constructor(root, scroll) {
+    Object.assign(this, { root, scroll });
     this.marks = new Map();
   }
 
-  // The DOM is rebuilt only when the spans change, which would lose a selection that is being made.
-  show(page, spans) {
-    const shape = `${page.number}|${spans.map(keyOf)}`;
-    if (shape === this.shape) return;
-    this.shape = shape;
+  open(page) {
     this.page = page;
+    this.shape = null;
     this.characters = [...page.text];
-    this.build(spans);
+    this.words = wordsOf(page);
+    this.breaks = page.breaks.map(([from, to, kind]) => ({ start: page.start + from, end: page.start + to, kind }));
+  }
+
+  // The DOM is rebuilt only when the spans change.
+  show(spans) {
+    const shape = spans.map(keyOf).join();
+    if (shape !== this.shape) this.build(spans);
+    this.shape = shape;
   }
 
   textOf(span) {
-    return this.characters.slice(span.start - this.page.start, span.end - this.page.start).join("");
+    return this.characters.slice(Math.max(0, span.start - this.page.start), span.end - this.page.start).join("");
+  }
+
+  paragraphAt(span) {
+    const gaps = this.breaks.filter((gap) => gap.kind === "paragraph");
+    return {
+      start: gaps.findLast((gap) => gap.end <= span.start)?.end ?? this.page.start,
+      end: gaps.find((gap) => gap.start >= span.end)?.start ?? this.page.end,
+    };
   }
 
   build(spans) {
-    const { start } = this.page;
-    const whole = { start, end: start + this.characters.length };
-    const breaks = this.page.breaks.map(([from, to, kind]) => ({ start: start + from, end: start + to, kind }));
-    const open = [{ ...whole, node: document.createDocumentFragment() }];
-    let position = start;
+    const open = [{ ...spanOf(this.page), node: document.createDocumentFragment() }];
+    let position = this.page.start;
     const writeTo = (end) => {
-      if (end > position) open.at(-1).node.append(this.textOf({ start: position, end }));
-      position = Math.max(position, end);
+      if (end <= position) return;
+      const node = new Text(this.textOf({ start: position, end }));
+      this.runs.push({ start: position, end, node });
+      open.at(-1).node.append(node);
+      position = end;
     };
     const close = () => {
       writeTo(open.at(-1).end);
       return open.pop().node;
     };
+    this.runs = [];
     this.marks.clear();
-    for (const span of [...spans, ...breaks].sort(readingOrder)) {
+    for (const span of [...spans, ...this.breaks].sort(readingOrder)) {
       while (open.length > 1 && open.at(-1).end <= span.start) close();
       writeTo(span.start);
       const node = span.kind ? element("span", `mei-${span.kind}`) : this.mark(span, open);
@@ -76,16 +79,59 @@ class Passage {
     this.root.replaceChildren(close());
   }
 
-  // A mark grows with the depth of those inside it, so that each has an edge of its own to see and click.
+  // A mark grows with the depth of those inside it, so that each has an edge and a label of its own to see and click.
   mark(span, open) {
     const node = element("mark");
     node.dataset.span = keyOf(span);
     this.marks.set(keyOf(span), node);
     open.slice(1).forEach((outer, index) => {
-      outer.height = Math.max(outer.height ?? 0, Math.min(3, open.length - 1 - index));
+      const depth = open.length - 1 - index;
+      outer.height = Math.max(outer.height ?? 0, Math.min(3, depth));
       outer.node.style.setProperty("--height", outer.height);
+      if (outer.end === span.end) outer.node.style.setProperty("--stacked", depth);
     });
     return node;
+  }
+
+  // Of the part that is on this page.
+  rangeOf({ start, end }) {
+    const first = this.runs.find((run) => run.end > start) ?? this.runs.at(-1);
+    const last = this.runs.find((run) => run.end >= end && run.start >= first.start) ?? this.runs.at(-1);
+    const units = (run, offset) => this.textOf({ start: run.start, end: Math.max(run.start, Math.min(offset, run.end)) }).length;
+    const range = new Range();
+    range.setStart(first.node, units(first, start));
+    range.setEnd(last.node, units(last, end));
+    return range;
+  }
+
+  // Highlights may cross marks, and leave the DOM alone.
+  highlight(name, spans) {
+    const here = spans.filter((span) => overlaps(span, this.page));
+    CSS.highlights.set(`mei-${name}`, new Highlight(...here.map((span) => this.rangeOf(span))));
+  }
+
+  // Scrolls only if the span is near or past an edge.
+  reveal(span, { centred = false } = {}) {
+    const [box, frame] = [this.rangeOf(span).getBoundingClientRect(), this.scroll.getBoundingClientRect()];
+    const isOutside = box.top < frame.top + frame.height / 8 || box.bottom > frame.bottom - frame.height / 8;
+    if (isOutside || centred) this.scroll.scrollTop += box.top - frame.top - frame.height * 0.4;
+  }
+
+  scrollToLine(offset) {
+    const box = this.rangeOf({ start: offset, end: offset + 1 }).getBoundingClientRect();
+    this.scroll.scrollTop += box.top - this.scroll.getBoundingClientRect().top - box.height / 2;
+    if (offset <= (this.words[0]?.start ?? offset)) this.scroll.scrollTop = 0;
+  }
+
+  firstWordInView() {
+    const { top } = this.scroll.getBoundingClientRect();
+    let [low, high] = [0, this.words.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.rangeOf(this.words[middle]).getBoundingClientRect().top < top) low = middle + 1;
+      else high = middle;
+    }
+    return this.words[low] ?? spanOf(this.page);
   }
 
   // The whole words that the browser's selection touches, or null.
@@ -93,21 +139,18 @@ class Passage {
     const selection = getSelection();
     if (selection.isCollapsed || !selection.getRangeAt(0).intersectsNode(this.root)) return null;
     const range = selection.getRangeAt(0);
-    const from = this.unitsBefore(range.startContainer, range.startOffset);
-    const to = this.unitsBefore(range.endContainer, range.endOffset);
-    const words = [...this.page.text.matchAll(WORD)].filter(
-      (word) => !word[1] && word.index < to && from < word.index + word[0].length,
-    );
-    if (!words.length) return null;
-    const offset = (units) => this.page.start + codePoints(this.page.text.slice(0, units));
-    return { start: offset(words[0].index), end: offset(words.at(-1).index + words.at(-1)[0].length) };
+    const touched = {
+      start: this.offsetOf(range.startContainer, range.startOffset),
+      end: this.offsetOf(range.endContainer, range.endOffset),
+    };
+    const words = this.words.filter((word) => overlaps(word, touched));
+    return words.length ? hull(words[0], words.at(-1)) : null;
   }
 
-  // In UTF-16 units, as the browser counts.
-  unitsBefore(node, offset) {
-    const before = document.createRange();
+  offsetOf(node, units) {
+    const before = new Range();
     before.setStart(this.root, 0);
-    before.setEnd(node, offset);
-    return before.toString().length;
+    before.setEnd(node, units);
+    return this.page.start + codePoints(before.toString());
   }
 }
