@@ -4,11 +4,11 @@ from functools import cache
 
 import streamlit as st
 
-from meicore.formats import read_story
 from meicore.formats.text import story_from_text
 from meicore.samples import samples
 from meicore.store import StoryRecord
 from meicore.story import Annotation
+from meicore.ui import exchange
 from meicore.ui.session import ANNOTATE, EVALUATE, go_to, workspace
 from meicore.ui.widgets import counted, literal, local_time, reported, titled
 from meicore.workspace.workspace import MAX_TITLE_CHARACTERS
@@ -20,10 +20,8 @@ _samples = cache(samples)
 
 def add_story() -> None:
     st.header("Add a story", anchor=False)
-    upload = st.file_uploader("Upload a plain-text file, from a paragraph to a novel")
-    with st.container(), reported():
-        if upload:
-            go_to(ANNOTATE, workspace().add_story(read_story(upload.getvalue(), upload.name)))
+    with st.container():
+        exchange.upload("Upload plain text, from a paragraph to a novel; or import annotators’ JSON, or CoNLL")
     with st.form("paste", border=False):
         text = st.text_area("Or paste the text", height=170)
         with st.container(horizontal=True, vertical_alignment="bottom"):

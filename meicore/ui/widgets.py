@@ -28,7 +28,7 @@ def asset(name: str) -> str:
 
 
 def apply_style() -> None:
-    st.html(f"<style>{asset('app.css')}</style>")
+    st.html(f"<style>{asset('app.css')}{asset('excerpt.css')}</style>")
 
 
 def literal(text: str) -> str:
