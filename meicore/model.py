@@ -41,7 +41,7 @@ class Model(Protocol):
 
     def read(self, story: Story, progress: Progress = no_progress) -> Reading: ...
 
-    def suggest_cast(self, reading: Reading) -> list[Suggestion]:
+    def suggest_cast(self, reading: Reading, progress: Progress = no_progress) -> list[Suggestion]:
         """The story's major entities, the most mentioned first."""
 
     def namesakes(self, reading: Reading, name: str) -> list[Suggestion]:

@@ -1,19 +1,22 @@
 """The library's front door: load a model, then tag stories with it."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from meicore.errors import MeiError
-from meicore.model import Model, Progress, no_progress
+from meicore.model import Model, Progress, Suggestion, no_progress
 from meicore.story import NARRATOR_NAME, Annotation, Entity, Span, Story
+from meicore.text.names import Likeness, likeness, typed_name
 
 MODELS = {
     "meira-h": "MEIRa-H: remembers each entity as the story unfolds",
     "meira-s": "MEIRa-S: compares every mention with a fixed memory of each entity",
 }
 MAX_CAST = 200
+_NOTABLE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,15 @@ class Tagger:
         _check_pins(story, cast or ())
         reading = self.model.read(story, progress)
         if cast is None:
-            suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading)]
+            suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]
             if not suggested and not narrator:
                 raise MeiError("No characters were found in this story. Name the entities to look for.")
             cast = make_cast(_without_narrator(suggested) if narrator else suggested, narrator)
-        return self.model.link(reading, cast)
+        result = self.model.link(reading, cast, progress=progress)
+        for entity in cast if entities is not None else ():
+            if not entity.pins and not entity.aliases:
+                _tell_of_namesakes(entity, self.model.namesakes(reading, entity.name), result)
+        return result
 
 
 def load(name: str | Path = "meira-h", *, encoder: str | Path | None = None) -> Tagger:
@@ -74,11 +81,27 @@ def make_cast(entities: Sequence[str | Entity], narrator: str | None = None) -> 
     return tuple(cast)
 
 
+def _tell_of_namesakes(entity: Entity, namesakes: list[Suggestion], result: Annotation) -> None:
+    tagged = {mention.span for mention in result.mentions if mention.entity == entity.id}
+    notable = [other for other, mentions in namesakes if mentions >= _NOTABLE_SHARE * namesakes[0].mentions]
+    if others := [repr(other.name) for other in notable if tagged.isdisjoint(other.pins)]:
+        logging.getLogger(__name__).warning(
+            "%r could also mean %s. If so, give that fuller name.", entity.name, " or ".join(others)
+        )
+
+
 def _with_narrator(cast: list[Entity], narrator: str) -> list[Entity]:
-    for at, entity in enumerate(cast):
-        if narrator.casefold() in (name.casefold() for name in (entity.id, entity.name, *entity.aliases)):
-            return [*cast[:at], replace(entity, narrator=True), *cast[at + 1 :]]
-    return [*cast, Entity(narrator, narrator=True)]
+    """`Jane` finds `Jane Eyre`, unless it fits someone else too."""
+    exact = [e for e in cast if narrator.casefold() in (name.casefold() for name in (e.id, e.name, *e.aliases))]
+    fitting = exact[:1] or [entity for entity in cast if _is_variant(narrator, entity.name)]
+    if len(fitting) != 1:
+        return [*cast, Entity(narrator, narrator=True)]
+    return [replace(entity, narrator=True) if entity is fitting[0] else entity for entity in cast]
+
+
+def _is_variant(one: str, other: str) -> bool:
+    ours, theirs = typed_name(one), typed_name(other)
+    return bool(ours and theirs and likeness(ours, theirs) == Likeness.VARIANT)
 
 
 def _without_narrator(cast: list[Entity]) -> list[Entity]:

@@ -74,6 +74,31 @@ def test_an_entity_that_is_not_in_the_story_gets_no_mentions(tagger, ferry, abse
     assert [entity.name for entity in result.unmatched] == [absent]
 
 
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("Charles Roe", ["Mr. Roe", "Charles"]), ("Bea Vale", []), ("the old cat", ["The cat"]), ("Zoe", ["Zoë"])],
+)
+def test_a_typed_phrase_does_not_take_someone_elses_name(tagger, typed, found):
+    text = "Mr. Roe met Ada Vale. Miss Vale bowed to Charles. The cat followed Catherine. Zoë laughed."
+    assert of(tagger.tag(text, [typed]), typed) == found
+
+
+def test_the_user_is_told_when_a_name_fits_several_people(tagger, caplog):
+    result = tagger.tag("Mrs. Vale sat. Mr. Vale bowed. Mrs. Vale rose.", ["Vale"])
+    assert of(result, "Vale") == ["Mrs. Vale", "Mrs. Vale"]
+    assert "could also mean 'Mr. Vale'" in caplog.text
+
+
+def test_deleting_one_tag_leaves_the_name_tagged_elsewhere(tagger):
+    reading = tagger.model.read(Story("Vale came in. Mr. Vale sat down. Then Vale rose."))
+    result = tagger.model.link(reading, [Entity("Mr. Vale")], [Mention(0, 4, "Vale", None, status=Status.REJECTED)])
+    assert of(result, "Mr. Vale") == ["Mr. Vale", "Vale"]
+
+
+def test_a_short_name_finds_the_narrator_in_the_cast(tagger):
+    assert tags(tagger.tag("I slept.", ["Ada Vale", "Tom"], narrator="Ada")) == [("I", "Ada Vale")]
+
+
 def test_a_thing_that_the_model_passes_over_is_found_as_typed(tagger, ferry):
     assert of(tagger.model.link(ferry, [Entity("dusk")]), "dusk") == ["dusk"]
 
@@ -127,7 +152,11 @@ def test_typography_does_not_change_the_tags(tagger):
 
 
 @settings(max_examples=25)
-@given(st.lists(st.sampled_from(["Ada ran. ", "She ", "“I", "”", "<s>", "\r\n", "🦊", "'s"]) | st.text(max_size=4)))
+@given(
+    st.lists(
+        st.sampled_from(["Ada ran. ", "She ", "“I", "”", "<s>", "\udce9", "\r\n", "🦊", "'s"]) | st.text(max_size=4)
+    )
+)
 def test_any_text_gives_mentions_that_slice_it(tagger, pieces):
     text = "Ada hid. " + "".join(pieces)
     result = tagger.tag(text, ["Ada", "I"])
@@ -242,6 +271,10 @@ def test_a_wrong_model_or_encoder_folder_is_named(tmp_path):
     with pytest.raises(MeiError, match="does not hold a model"):
         meicore.load(tmp_path)
     with pytest.raises(MeiError, match=r"lacks config\.json"):
+        meicore.load(encoder=tmp_path).tag("Ada ran.", ["Ada"])
+    for file in ("config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / file).write_text("cut off")
+    with pytest.raises(MeiError, match="damaged"):
         meicore.load(encoder=tmp_path).tag("Ada ran.", ["Ada"])
 
 

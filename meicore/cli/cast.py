@@ -27,7 +27,7 @@ def cast(
     story = options.open_story(story_path)
     with progress_bar() as progress:
         loaded = meicore.load(model, encoder=encoder).model
-        suggestions = loaded.suggest_cast(loaded.read(story, progress))
+        suggestions = loaded.suggest_cast(loaded.read(story, progress), progress)
     if not suggestions:
         raise MeiError("No entity stands out in this story. Name the ones that you want, with `mei tag -e NAME`.")
     untagged = Annotation(story, tuple(s.entity for s in suggestions), (), (), loaded.name, loaded.version)

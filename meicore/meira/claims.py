@@ -6,7 +6,7 @@ an entity's tags hardly depend on who else is in the cast.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -19,8 +19,8 @@ from meicore.meira.fixed import NOBODY, decided_nodes, voiced_nodes
 from meicore.meira.lookup import Wording, guess, look_up
 from meicore.meira.reading import MeiraReading
 from meicore.meira.roster import NARRATOR, Roster
-from meicore.story import NARRATOR_NAME, Entity, Mention, Voice
-from meicore.text.names import Name, parse_name
+from meicore.story import NARRATOR_NAME, Entity, Mention, Status, Voice
+from meicore.text.names import Name, typed_name
 
 
 class Claim(IntEnum):
@@ -41,6 +41,7 @@ LIKELY = Claim.NAME_SHARED
 """Claims up to this one are usually right, and seed the linking."""
 Row = tuple[int, int, Claim]
 Owners = dict[Name, set[int]]
+_TYPED_VOTES, _OWNING_SHARE = 6, 0.25
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Claims:
         return replace(self, rows=rows, names=names)
 
     def between(self, start: int, stop: int) -> Tensor:
-        first, last = torch.searchsorted(self.rows[:, 0].contiguous(), torch.tensor([start, stop])).tolist()
+        first, last = self.rows[:, 0].numpy().searchsorted([start, stop])
         return self.rows[first:last]
 
 
@@ -85,8 +86,7 @@ def stake_claims(
     decisions: Sequence[Mention] = (),
     voices: Sequence[Voice] = (),
 ) -> Claims:
-    decided, typed = decided_nodes(reading, cast, decisions), _typed_names(cast)
-    fixed = voiced_nodes(reading, cast, voices) | decided
+    typed, fixed = _typed_names(cast), voiced_nodes(reading, cast, voices) | decided_nodes(reading, cast, decisions)
     rows: list[Row] = [(node, column, Claim.FIXED) for node, column in fixed.items()]
     wanted: Owners = defaultdict(set)
     for column, entity in enumerate(cast):
@@ -94,12 +94,14 @@ def stake_claims(
         rows += _description_claims(reading, roster, wordings, column, designate=not entity.pins)
         for name in names:
             wanted[name].add(column)
-    owners = _names_taught(roster, decided) | wanted
+    kept = [decision for decision in decisions if decision.status != Status.REJECTED]
+    owners = _owners(roster, wanted, decided_nodes(reading, cast, kept))
     name_rows, names_by_column = _name_claims(roster, owners, len(cast))
     rows += [row for row in name_rows if row[2] > LIKELY or fixed.get(row[0], row[1]) == row[1]]
     table = torch.from_numpy(np.array(rows, dtype=np.int64).reshape(-1, 3))
     outsiders = frozenset(name for name, columns in owners.items() if columns == {NOBODY})
-    return Claims(table[table[:, 0].argsort()], len(cast), names_by_column, outsiders, _as_typed(roster, typed, fixed))
+    as_typed = _as_typed(roster, {name: owners[name] for name in typed if name in owners}, fixed)
+    return Claims(table[table[:, 0].argsort()], len(cast), names_by_column, outsiders, as_typed)
 
 
 def _phrases(entity: Entity) -> list[str]:
@@ -110,13 +112,14 @@ def _typed_names(cast: Sequence[Entity]) -> Owners:
     typed = defaultdict(set)
     for column, entity in enumerate(cast):
         for phrase in _phrases(entity):
-            if name := parse_name(phrase, any_case=True):
+            if name := typed_name(phrase):
                 typed[name].add(column)
     return typed
 
 
 def _as_typed(roster: Roster, typed: Owners, fixed: Mapping[int, int]) -> dict[int, int]:
     certain = {name: min(columns) for name, columns in typed.items() if len(columns) == 1 and name not in roster.shared}
+    certain = {name: column for name, column in certain.items() if column != NOBODY}
     return {node: certain[name] for name in certain for node in roster.named.get(name, ()) if node not in fixed}
 
 
@@ -130,10 +133,15 @@ def _meanings(roster: Roster, entity: Entity, taken: set[Name]) -> tuple[list[Na
     return narrating + [name for names, _ in found for name in names], [w for _, wordings in found for w in wordings]
 
 
-def _names_taught(roster: Roster, decided: Mapping[int, int]) -> Owners:
-    """Whoever was once said to be `Lizzy` is taken to be her elsewhere too."""
-    taught = {name: {decided[node] for node in nodes if node in decided} for name, nodes in roster.named.items()}
-    return {name: columns - {NOBODY} or columns for name, columns in taught.items() if columns}
+def _owners(roster: Roster, wanted: Owners, decided: Mapping[int, int]) -> Owners:
+    """Decisions vote on whose each name is. One makes `Lizzy` hers everywhere; a typed name takes two to be shared."""
+    owners = {}
+    for name, nodes in roster.named.items():
+        votes = Counter(decided[node] for node in nodes if node in decided) if decided else Counter()
+        votes.update(dict.fromkeys(wanted.get(name, ()), _TYPED_VOTES))
+        if columns := {column for column, count in votes.items() if count >= _OWNING_SHARE * max(votes.values())}:
+            owners[name] = columns - {NOBODY} or columns
+    return owners
 
 
 def _description_claims(

@@ -35,6 +35,11 @@ def _fetch(name: str, file: str, progress: Progress) -> Path:
             self.n += n or 0
             progress("Downloading the encoder", int(self.n), int(self.total or self.n))
 
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without these two, the hub reports network bytes on a second bar."""
+
+        set_transfer_postfix_str = update_transfer
+
     try:
         return Path(hf_hub_download(name, file, tqdm_class=Reporter))
     except Exception as error:  # the hub passes on the errors of several HTTP libraries

@@ -42,9 +42,14 @@ class Encoder(nn.Module):
     def __init__(self, folder: Path, config: Config) -> None:
         super().__init__()
         self.config = config
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        try:
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self.embeddings, self.layers = _load_roberta(folder, config)
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise MeiError(
+                f"The encoder in {folder} is damaged, or is not {config.encoder}. Delete it and download it again."
+            ) from error
         self.tokenizer.encode_special_tokens = True  # `<s>` in a story is text
-        self.embeddings, self.layers = _load_roberta(folder, config)
         self.requires_grad_(False).eval()
 
     @contextmanager
@@ -92,16 +97,17 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        roberta = RobertaModel.from_pretrained(
+        roberta, loaded = RobertaModel.from_pretrained(
             folder,
             num_hidden_layers=max(config.tapped_layers),
             attention_probs_dropout_prob=0.0,
             add_pooling_layer=False,
+            output_loading_info=True,
         )
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
-    if roberta.config.hidden_size != config.encoder_width:
-        raise MeiError(f"The encoder in {folder} is not {config.encoder}. Choose a folder that holds that model.")
+    if loaded["missing_keys"] or roberta.config.hidden_size != config.encoder_width:
+        raise ValueError("The layers do not fit the weights.")
     return roberta.embeddings, roberta.encoder.layer

@@ -37,8 +37,8 @@ def voiced_nodes(reading: MeiraReading, cast: Sequence[Entity], voices: Sequence
         rows = reading.starting_in(voice.span)
         nodes = reading.nodes.select(rows)
         kinds = (Pronoun.YOU,) if voice.role == Role.ADDRESSEE else (Pronoun.I, SPEAKER)
-        # A speech may have no quotation marks, as a letter often has not.
-        quoted = voice.role != Role.NARRATOR and bool(nodes.quoted.any())
+        # A letter may have no quotation marks, and then the speeches in it are other people's.
+        quoted = voice.role != Role.NARRATOR and 2 * int(nodes.quoted.sum()) > len(nodes.quoted)
         covered = torch.isin(nodes.kind, torch.tensor(kinds)) & (nodes.quoted == quoted)
         fixed |= dict.fromkeys(
             (covered.nonzero()[:, 0] + rows.start).tolist(), column_of.get(voice.entity or "", NOBODY)

@@ -19,6 +19,7 @@ from meicore.model import Progress, no_progress
 # In nodes. A passage starts with some that are settled, judges some again for context, and looks ahead.
 _SETTLED, _REJUDGED, _NEW, _AHEAD = 96, 64, 352, 96
 _PASSAGE = _SETTLED + _REJUDGED + _NEW + _AHEAD
+_STAGE = "Linking mentions to the cast"
 _MOST_RIVALS = 8
 WORTH_SHOWING = 0.35
 """F1 is best when tags are kept down to a probability of about half the F1."""
@@ -78,7 +79,8 @@ class Contenders:
         sure = (undecided & (settled.odds > 0.8)).nonzero()[:, 0]
         claims[sure, place[settled.columns[sure]], Claim.FIXED] = 1
         memory = Memory(self.memory.vectors[columns], self.memory.weights[columns]) if hybrid else None
-        return Case(graph, claims, self.initial[columns], self.agreement[columns], memory), columns
+        carried = torch.zeros(size, dtype=torch.bool).index_fill_(0, sure, value=True)
+        return Case(graph, claims, carried, self.initial[columns], self.agreement[columns], memory), columns
 
     def remember(self, identities: Tensor, links: Links) -> None:
         vectors, weights = self.memory
@@ -109,7 +111,7 @@ class Linker:
         links = Links(torch.full((size,), NOBODY), torch.zeros(size), torch.zeros(size))
         start = done = rows.start
         while done < rows.stop:
-            progress("Linking mentions to the cast", done, rows.stop)
+            progress(_STAGE, done, rows.stop)
             stop = min(start + _PASSAGE, rows.stop)
             settled = links.select(slice(start, max(start, done - _REJUDGED)))
             case, columns = contenders.case(self.graph(start, stop), start, settled, hybrid=hybrid)
@@ -119,6 +121,7 @@ class Linker:
             passed = slice(start, max(start, done - _SETTLED - _REJUDGED))
             contenders.remember(self.reading.identities[passed], links.select(passed))
             start = passed.stop
+        progress(_STAGE, rows.stop, rows.stop)
         _keep_typed_names(links, claims)
         return links
 

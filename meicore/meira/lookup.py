@@ -3,13 +3,12 @@
 from rapidfuzz import fuzz, process
 
 from meicore.meira.roster import Roster
-from meicore.text.names import Likeness, Name, core_of, parse_name, words_of
+from meicore.text.names import DETERMINERS, Likeness, Name, core_of, parse_name, typed_name, words_of
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 Wording = tuple[str, ...]
-DETERMINERS = frozenset("the a an this that my our your thy his her their its".split())
 _RANKS = frozenset("eldest elder oldest youngest younger first second third".split())
-_CLOSE_SPELLING = 84
+_CLOSE_SPELLING, _SAME_SPELLING = 84, 90
 
 
 def look_up(roster: Roster, phrase: str) -> tuple[list[Name], list[Wording]]:
@@ -18,13 +17,17 @@ def look_up(roster: Roster, phrase: str) -> tuple[list[Name], list[Wording]]:
     descriptions = _same_description(roster, words) if words else []
     if name is None or name not in roster.named:
         return [], descriptions
-    named = set(roster.named[name])
-    return [name], [wording for wording in descriptions if not named.issuperset(roster.described[wording])]
+    unnamed = [wording for wording in descriptions if not set(roster.named[name]).issuperset(roster.described[wording])]
+    if typed_name(phrase) is None and unnamed == descriptions:
+        return [], descriptions
+    # Only their wording tells `Old Tom` from `Young Tom`.
+    is_qualified = len(set(words) - DETERMINERS - {"of"}) > len(name.parts) + bool(name.title)
+    return [name], descriptions if is_qualified else unnamed
 
 
 def guess(roster: Roster, phrase: str) -> tuple[list[Name], list[Wording]]:
     """The nearest thing to a phrase that is not in the story, if anything is near."""
-    name, words = parse_name(phrase, any_case=True), _words(phrase)
+    name, words = typed_name(phrase), _words(phrase)
     names = _nearest_names(roster, name) if name and words else []
     return names, _nearest_description(roster, words) if words and not names else []
 
@@ -46,23 +49,33 @@ def _same_description(roster: Roster, words: Wording) -> list[Wording]:
 
 
 def _nearest_names(roster: Roster, typed: Name) -> list[Name]:
-    """A fuller or shorter form of the name, or else another spelling, or else a pet name."""
-    alike = {name: roster.likeness(typed, name) for name in roster.named}
-
-    def preference(name: Name) -> tuple[bool, int]:
-        """A given name settles who is meant, and a bare surname does not."""
-        return name.parts[0] == typed.parts[0], len(roster.named[name])
-
-    if variants := [name for name in alike if alike[name] == Likeness.VARIANT]:
-        return [max(variants, key=preference)]
-    spellings = {name: "".join(name.parts) for name in alike if name.title == typed.title or not typed.title}
+    """Fuller or shorter forms of the name, or else another spelling, or else a pet name."""
+    commonest_first = sorted(roster.named, key=lambda name: -len(roster.named[name]))
+    alike = {name: roster.likeness(typed, name) for name in commonest_first}
+    if variants := _variants(roster, typed, alike):
+        return variants
+    titled_alike = [name for name in alike if name.title == typed.title or not typed.title]
+    spellings = {name: "".join(name.parts) for name in titled_alike}
     best = process.extractOne("".join(typed.parts), spellings, scorer=fuzz.ratio, score_cutoff=_CLOSE_SPELLING)
-    if best and (alike[best[2]] != Likeness.CLASH or best[1] > 90):
+    if best and (alike[best[2]] != Likeness.CLASH or best[1] > _SAME_SPELLING):
         return [best[2]]
-    similar = [
-        name for name in alike if alike[name] == Likeness.SIMILAR and (name.title == typed.title or not typed.title)
+    return [name for name in titled_alike if alike[name] == Likeness.SIMILAR and name.parts != typed.parts[-1:]][:1]
+
+
+def _variants(roster: Roster, typed: Name, alike: dict[Name, Likeness]) -> list[Name]:
+    """`Charles Bingley` is both `Charles` and `Mr. Bingley`, but `Bea Vale` is not the `Miss Vale` who is Ada."""
+    found = [name for name in alike if alike[name] == Likeness.VARIANT or typed == name._replace(title="")]
+    if len(typed.parts) == 1:
+        return found[:1]
+    given = [name for name in found if name.parts[0] == typed.parts[0] and name.title in ("", "miss", typed.title)][:1]
+    surnamed = [
+        name
+        for name in found
+        if name.parts[-1] == typed.parts[-1]
+        and all(alike[other] != Likeness.CLASH for other in roster.relatives[name])
+        and all(roster.likeness(name, other) != Likeness.CLASH for other in given)
     ]
-    return [max(similar, key=preference)] if similar else []
+    return given + surnamed[:1] or [name for name in found if name.parts[0] == typed.parts[0]][:1]
 
 
 def _nearest_description(roster: Roster, words: Wording) -> list[Wording]:

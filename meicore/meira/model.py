@@ -29,13 +29,13 @@ class Reader:
         self.weights, self.device = weights, best_device()
         self._encoder_folder = encoder
         self._loaded: tuple[Encoder, Network] | None = None
-        self._loading = threading.Lock()
+        self._busy = threading.Lock()
         self._studies = lru_cache(_KEPT_STUDIES)(lambda reading: Study(reading, weights))
 
     def read(self, story: Story, progress: Progress) -> MeiraReading:
-        with self._loading:
+        with self._busy:
             self._loaded = self._loaded or self._load(progress)
-        return read(story, *self._loaded, progress)
+            return read(story, *self._loaded, progress)
 
     def study(self, reading: Reading) -> Study:
         if not isinstance(reading, MeiraReading):
@@ -62,8 +62,8 @@ class Meira:
     def read(self, story: Story, progress: Progress = no_progress) -> MeiraReading:
         return self._reader.read(story, progress)
 
-    def suggest_cast(self, reading: Reading) -> list[Suggestion]:
-        return suggest_cast(self._reader.study(reading), hybrid=self._hybrid)
+    def suggest_cast(self, reading: Reading, progress: Progress = no_progress) -> list[Suggestion]:
+        return suggest_cast(self._reader.study(reading), progress, hybrid=self._hybrid)
 
     def namesakes(self, reading: Reading, name: str) -> list[Suggestion]:
         return namesakes(self._reader.study(reading), name)

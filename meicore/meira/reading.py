@@ -21,6 +21,7 @@ from meicore.model import Progress, Reading, no_progress
 from meicore.story import Span, Story
 from meicore.text.pronouns import stands_for_a_possession
 
+_STAGE = "Reading the story"
 _SURE = 3.0
 _WEAKEST_PROPOSAL = -1.5
 """Logits. Doubtful spans are kept, since linking may yet vouch for them."""
@@ -53,7 +54,7 @@ class MeiraReading:
         return {Span(*edges): node for node, (edges, kind) in rows if kind != SPEAKER}
 
     def starting_in(self, span: Span) -> slice:
-        return slice(*torch.searchsorted(self.spans[:, 0].contiguous(), torch.tensor(span)).tolist())
+        return slice(*self.spans[:, 0].numpy().searchsorted(span).tolist())
 
 
 _TENSORS = [field.name for field in fields(MeiraReading)][2:]
@@ -88,9 +89,10 @@ def _read_windows(
     words = document.words
     recent_nodes = Nodes(*torch.zeros(len(Nodes._fields), 0, dtype=torch.long))
     recent_vectors = network.kind[:0]
-    progress("Reading the story", 0, len(words))
+    progress(_STAGE, 0, len(words))
     for window in document.windows:
         nodes, vectors, odds = _propose(document, window, encoder, network)
+        progress(_STAGE, window.words.stop, len(words))
         recent_nodes = join_nodes([recent_nodes.select(slice(-REACH, None)), nodes])
         recent_vectors = torch.cat([recent_vectors[-REACH:], vectors])
         band = network.pairs(recent_vectors, recent_nodes.to(vectors.device), len(recent_vectors) - len(vectors))
@@ -103,7 +105,6 @@ def _read_windows(
             band[:, :SPEAKER_REACH, SPEAKS],
         )
         yield nodes, [torch.tensor(spans, dtype=torch.long).reshape(-1, 2), odds, *(s.half().cpu() for s in scores)]
-        progress("Reading the story", window.words.stop, len(words))
 
 
 def _propose(document: Document, window: Window, encoder: Encoder, network: Network) -> tuple[Nodes, Tensor, Tensor]:

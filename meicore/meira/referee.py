@@ -12,7 +12,7 @@ from meicore.meira.memory import Memory, hybrid_scores, nodes_since
 from meicore.meira.network import Network
 
 ROUNDS = 4
-_STANDING_FEATURES = len(Claim) + 2 * N_WALKS + N_AVERAGES + 7
+_STANDING_FEATURES = len(Claim) + 2 * (N_WALKS + N_CHANNELS + N_AVERAGES) + N_AVERAGES + 7
 _ROUND_FEATURES = 2 * (N_CHANNELS + 1 + 2 * N_AVERAGES) + 5
 
 
@@ -23,6 +23,8 @@ class Case:
     graph: Graph
     claims: Tensor
     """(n, entities + 1, len(Claim)) in 0..1; FIXED holds the belief in a node that is already settled."""
+    carried: Tensor
+    """(n,) True where that belief is the last passage's verdict, and no person's decision."""
     initial: Tensor
     agreement: Tensor
     """Each entity's first memory (entities, width) and pronoun probabilities (entities, 4)."""
@@ -70,9 +72,11 @@ def _standing_features(network: Network, case: Case, seeds: Tensor, walks: Tenso
     graph = case.graph
     nobody = pad(torch.zeros_like(seeds[:, :-1]), (0, 1), value=1)
     likely_elsewhere = seeds.sum(1, keepdim=True) - seeds
+    decided = case.claims[..., Claim.FIXED] * ~case.carried[:, None]
+    by_decisions = graph.near_same @ decided / (graph.nearness @ decided + 0.02)
     features = [
         *case.claims.unbind(-1),
-        *_with_logs(walks),
+        *_with_logs(torch.cat([walks, graph.channels @ decided, by_decisions])),
         *(graph.near_same @ seeds / (graph.nearness @ seeds + 0.02)),
         pad(network.static(graph.identities, case.initial), (0, 1)).clamp(-12, 12) / 4,
         *_with_logs(pad(graph.agreement @ case.agreement.T, (0, 1), value=0.5)[None]),

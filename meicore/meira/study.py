@@ -22,8 +22,8 @@ class Study:
         self.reading, self.roster = reading, Roster(reading)
         graphs = lru_cache(_KEPT_GRAPHS)(lambda start, stop: build_graph(reading, slice(start, stop)))
         self._linker = Linker(reading, graphs, weights.network, weights.referee)
-        self._known_as: dict[Name, str] | None = None
-        """The entity that each name went to when the whole story was last linked."""
+        self._known_as: dict[frozenset[str], dict[Name, str]] = {}
+        """For each cast, the entity that each name went to when the whole story was last linked."""
 
     def link(
         self,
@@ -39,16 +39,17 @@ class Study:
         claims = stake_claims(self.reading, self.roster, cast, decisions, voices)
         everything = slice(0, len(self.reading))
         rows = everything if within is None else self._linker.with_context(self.reading.starting_in(within))
-        if rows != everything and self._known_as is not None:
+        ids = frozenset(entity.id for entity in cast)
+        if rows != everything and ids in self._known_as:
             # A page alone may not show who a name is, and should agree with the rest of the book.
-            claims = claims.merged(_earlier_mergers(claims, cast, self._known_as))
+            claims = claims.merged(_earlier_mergers(claims, cast, self._known_as[ids]))
             return self._linker.link(claims, rows, hybrid=hybrid), claims
         links = self._linker.link(claims, rows, hybrid=hybrid, progress=progress)
         if mergers := find_mergers(self.reading, self.roster, claims, links):
             claims = claims.merged(mergers)
             links = self._linker.link(claims, rows, hybrid=hybrid, progress=progress)
         if rows == everything:
-            self._known_as = {
+            self._known_as[ids] = {
                 name: entity.id for entity, names in zip(cast, claims.names, strict=False) for name in names
             }
         return links, claims

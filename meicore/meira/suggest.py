@@ -9,13 +9,12 @@ import torch
 from meicore.meira.affinity import Affinity
 from meicore.meira.fixed import NOBODY
 from meicore.meira.linker import Links
-from meicore.meira.lookup import DETERMINERS
 from meicore.meira.pairs import REACH
 from meicore.meira.roster import NARRATOR
 from meicore.meira.study import Study
-from meicore.model import Suggestion
+from meicore.model import Progress, Suggestion
 from meicore.story import NARRATOR_NAME, Entity, Span
-from meicore.text.names import Likeness, Name, parse_name
+from meicore.text.names import DETERMINERS, Likeness, Name, typed_name
 
 MAX_SUGGESTIONS = 20
 _DESCRIBED_CANDIDATES = 10
@@ -23,11 +22,11 @@ _SMALLEST_SHARE = 0.01
 """Of the most mentioned entity's count."""
 
 
-def suggest_cast(study: Study, *, hybrid: bool) -> list[Suggestion]:
+def suggest_cast(study: Study, progress: Progress, *, hybrid: bool) -> list[Suggestion]:
     """With nobody in the cast, every named character is a rival, and the rivals' columns are the suggestions."""
-    links, claims = study.link((), hybrid=hybrid)
+    links, claims = study.link((), hybrid=hybrid, progress=progress)
     if described := list(_described_entities(study, links)):
-        links, claims = study.link(described, hybrid=hybrid)
+        links, claims = study.link(described, hybrid=hybrid, progress=progress)
     counts = Counter(links.columns[links.shown(study.reading, claims.columns)].tolist()).most_common()
     distinct: dict[str, Suggestion] = {}
     for column, count in counts:
@@ -39,7 +38,7 @@ def suggest_cast(study: Study, *, hybrid: bool) -> list[Suggestion]:
 
 def namesakes(study: Study, phrase: str) -> list[Suggestion]:
     """The characters that have the typed name as part of theirs. Counts are of their names alone."""
-    typed, roster = parse_name(phrase, any_case=True), study.roster
+    typed, roster = typed_name(phrase), study.roster
     found = []
     for group in roster.group({}) if typed else ():
         if typed and any(

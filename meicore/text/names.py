@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
 from meicore.text.pronouns import Pronoun
 
@@ -22,10 +22,9 @@ _TITLE_SPELLINGS = dict(
     for pair in "mister:mr missus:mrs missis:mrs doctor:dr capt:captain col:colonel gen:general lt:lieutenant "
     "prof:professor rev:reverend madam:madame mme:madame mlle:mademoiselle hon:honourable auntie:aunt".split()
 )
-_MODIFIERS = frozenset(
-    "the a an my our your his her their this that these those o oh poor dear dearest old young little good".split()
-)
-_PARTICLES = frozenset("de du la le van von der del di st".split())
+DETERMINERS = frozenset("the a an this that these those my our your thy his her their its".split())
+_MODIFIERS = DETERMINERS | frozenset("o oh poor dear dearest old young little good".split())
+_PARTICLES = frozenset("de du la le van von der del di".split())
 _PET_NAMES = (
     "elizabeth lizzy lizzie eliza beth betsy betty bess bessie liz, catherine katherine kitty kate cathy katie kit, "
     "margaret meg maggie peggy madge, mary molly polly, ann anne annie nancy nan, sarah sally, eleanor ellen helen "
@@ -35,7 +34,11 @@ _PET_NAMES = (
     "anthony tony, francis frank, michael mike, nicholas nick, david davy, george georgie, laurence laurie"
 )
 _PET_FAMILY = {name: family.split()[0] for family in _PET_NAMES.split(",") for name in family.split()}
-_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[,(—]|--")
+_COURTESIES = frozenset({"mr", "mrs", "miss", "ms", "dr"})
+_JOINS_TWO = frozenset("and or nor for by near like about than".split())
+_CAPITALISED = re.compile(r"(?:[dl]')?[^\W\d_a-zß-ÿ]")
+_SAINT = re.compile(r"\b(?:st|saint) ")
+_WORD = re.compile(r"\b[A-Z]\.(?=\s+[A-Z])|[^\W_]+(?:['’-][^\W_]+)*|[,(—]|--")
 _ENDS_CORE = frozenset(", -- — ( of who whom whose which that with in on at from to".split())
 
 
@@ -71,16 +74,27 @@ def parse_name(wording: str, *, any_case: bool = False) -> Name | None:
     """The name that a phrase ends in, if any. A title alone, such as `the King`, is a description."""
     words = words_of(wording)
     core = core_of(words)
-    if core and _spelt_out(core[-1]) in _TITLE_GENDER and words[len(core) : len(core) + 1] == ["of"]:
-        core += core_of(words[len(core) + 1 :])
+    if not core or _JOINS_TWO.intersection(core):
+        return None
+    is_epithet = core[0].lower() == "the" or _spelt_out(core[-1]) in _TITLE_GENDER
+    if is_epithet and words[len(core) : len(core) + 1] == ["of"] and (any_case or core[-1][0].isupper()):
+        core += [word for word in core_of(words[len(core) + 1 :]) if word != "the"]
     start = len(core)
-    while start and (any_case or core[start - 1][0].isupper() or _leads_name(core[start - 1 :])):
+    while start and (any_case or _CAPITALISED.match(core[start - 1]) or _leads_name(core[start - 1 :])):
         start -= 1
-    title, parts = "", [word.casefold() for word in core[start:]]
-    while parts and (parts[0] in _MODIFIERS or _spelt_out(parts[0]) in _TITLE_GENDER):
+    title, parts = "", [_plain(word) for word in core[start:]]
+    # After Mr. or Miss, even King or Young is a surname.
+    while parts and not (title in _COURTESIES and len(parts) == 1) and _is_title_or_modifier(parts[0]):
         leading = _spelt_out(parts.pop(0))
         title = leading if leading in _TITLE_GENDER else title
-    return Name(title, tuple(parts)) if parts else None
+    return Name(title, tuple(_SAINT.sub("st-", " ".join(parts)).split())) if parts else None
+
+
+def typed_name(phrase: str) -> Name | None:
+    """Users type names in any case, but `the baker` describes someone, and is not `Baker`."""
+    core = core_of(words_of(phrase))
+    describes = len(core) > 1 and core[0].lower() in DETERMINERS and core[-1].islower()
+    return None if describes else parse_name(phrase, any_case=True)
 
 
 def likeness(one: Name, other: Name) -> Likeness:
@@ -106,12 +120,21 @@ def stems(name: Name) -> tuple[str, ...]:
 def _akin(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     clipped = len(short) >= 3 and long.startswith(short) and long not in (f"{short}s", f"{short}es")
-    return clipped or _PET_FAMILY.get(one, one) == _PET_FAMILY.get(other, other)
+    return clipped or short == f"{long[0]}." or _PET_FAMILY.get(one, one) == _PET_FAMILY.get(other, other)
 
 
 def _fits(short: tuple[str, ...], long: tuple[str, ...], alike: Callable[[str, str], bool] = str.__eq__) -> bool:
     remaining = iter(long)
     return all(any(alike(part, other) for other in remaining) for part in short)
+
+
+def _plain(word: str) -> str:
+    """In lower case, with no accents."""
+    return "".join(letter for letter in normalize("NFD", word.casefold()) if not combining(letter))
+
+
+def _is_title_or_modifier(word: str) -> bool:
+    return word in _MODIFIERS or _spelt_out(word) in _TITLE_GENDER
 
 
 def _leads_name(words: list[str]) -> bool:

@@ -39,7 +39,7 @@ def _quoted_with(mark: str, words: Words) -> list[Quotation]:
             continue
         if opened is None:
             opened = index if _opens(words, index) else None
-        elif _closes(words, index):
+        elif index not in paragraph_starts and _closes(words, index):
             quotations.append(Quotation(opened, index))
             opened = None
     return quotations if opened is None else [*quotations, Quotation(opened, len(words) - 1)]

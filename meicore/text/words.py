@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # One character for one, so that offsets hold. Underscores mark italics; the rest are invisible.
 _PLAIN = str.maketrans("“”„«»‘’`―–_\ufeff\u200b\0", '"""""\'\'\'——    ')
+_PLAIN |= dict.fromkeys(range(0xD800, 0xE000), ord("\N{REPLACEMENT CHARACTER}"))  # no tokenizer takes a surrogate
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
 # Dashes, quotation marks and brackets are always words of their own, which spaCy alone does not ensure.
 _CHUNK = re.compile(
@@ -33,6 +34,8 @@ class Words:
     forms: list[str] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
+    attached: list[bool] = field(default_factory=list)
+    """Whether no white space comes before the word."""
     paragraph_starts: list[int] = field(default_factory=list)
     """Indices of words."""
 
@@ -40,7 +43,7 @@ class Words:
         return len(self.forms)
 
     def touches_previous(self, index: int) -> bool:
-        return 0 < index < len(self) and self.starts[index] == self.ends[index - 1]
+        return 0 < index < len(self) and self.attached[index]
 
     def characters(self, first: int, last: int) -> Span:
         return Span(self.starts[first], self.ends[last])
@@ -60,6 +63,9 @@ def split_words(text: str, excluded: Sequence[Span] = ()) -> Words:
             if chunk[0] not in pieces:
                 pieces[chunk[0]] = [(t.idx, t.idx + len(t), _form(t.text)) for t in _tokenizer()(chunk[0])]
             for start, end, form in pieces[chunk[0]]:
+                words.attached.append(
+                    len(words) > first and not text[words.ends[-1] : chunk.start() + start].strip("_")
+                )
                 words.forms.append(form)
                 words.starts.append(chunk.start() + start)
                 words.ends.append(chunk.start() + end)

@@ -1,5 +1,6 @@
 """Read the training corpora into one form."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -43,6 +44,10 @@ class Corpora:
     labelled: list[Example]
     held_out: list[Example]
     """Model-labelled passages that only the referee trains on."""
+
+    def fingerprint(self) -> str:
+        examples = (*self.public, *self.labelled, *self.held_out)
+        return hashlib.sha256(repr([(e.text, e.clusters, e.speakers) for e in examples]).encode()).hexdigest()
 
 
 def read_corpora(data: Path, labels: Path) -> Corpora:

@@ -35,6 +35,8 @@ class Stage:
     checkpoint: Path
     epochs: int
     learning_rate: float
+    inputs: str
+    """Stands for the data and all that came before, so that a checkpoint is not resumed once they change."""
 
 
 def fit(
@@ -47,7 +49,7 @@ def fit(
     optimiser = torch.optim.AdamW(module.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     shuffler = random.Random(0)
     order = [item for _ in range(stage.epochs) for item in shuffler.sample(items, len(items))]
-    plan = hashlib.sha256(" ".join(item.name for item in order).encode()).hexdigest()
+    plan = hashlib.sha256(f"{stage.inputs} {[item.name for item in order]}".encode()).hexdigest()
     checkpoint = Checkpoint(stage.checkpoint, plan, module, optimiser)
     recent: dict[str, list[float]] = defaultdict(list)
     saved_at = time.monotonic()

@@ -36,11 +36,12 @@ def train(corpora: Corpora, output: Path, epochs: Epochs, encoder_files: Path | 
     torch.manual_seed(0)
     network, referee = Network(config).to(device), Referee()
     trainer = ReaderTrainer(network, encoder, work / "states", progress)
-    trainer.fit_heads(corpora.public, Stage("Training the heads", work / "heads.pt", epochs.heads, 1e-3))
-    everything = Stage("Training on everything", work / "everything.pt", epochs.everything, 6e-4)
+    inputs = f"{corpora.fingerprint()} {epochs}"
+    trainer.fit_heads(corpora.public, Stage("Training the heads", work / "heads.pt", epochs.heads, 1e-3, inputs))
+    everything = Stage("Training on everything", work / "everything.pt", epochs.everything, 6e-4, inputs)
     trainer.fit_all(corpora.public + corpora.labelled, everything)
     encoder.merge(network.adapters)
-    stage = Stage("Training the referee", work / "referee.pt", epochs.referee, 3e-3)
+    stage = Stage("Training the referee", work / "referee.pt", epochs.referee, 3e-3, inputs)
     _fit_referee(referee, network, encoder, corpora.held_out, stage, progress)
     save_weights(output, config, network, referee)
 

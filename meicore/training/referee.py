@@ -18,9 +18,9 @@ from meicore.meira.linker import Contenders, Links
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER, head_word
 from meicore.meira.reading import MeiraReading
-from meicore.meira.referee import Referee
+from meicore.meira.referee import Case, Referee
 from meicore.meira.roster import Roster
-from meicore.story import Entity, Mention, Span, Status
+from meicore.story import Entity
 from meicore.training.corpora import Example
 from meicore.training.targets import UNKNOWN, make_targets
 
@@ -54,8 +54,7 @@ def make_hearing(example: Example, document: Document, reading: MeiraReading) ->
 def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict[str, Tensor]:
     """Link a random cast, typed or pinned, sometimes with corrections or a settled opening."""
     reading, cast = hearing.reading, _random_cast(hearing.example)
-    decisions = _random_decisions(hearing.example, cast) if random.random() < 0.2 else []
-    claims = stake_claims(reading, hearing.roster, cast, decisions)
+    claims = stake_claims(reading, hearing.roster, cast)
     column_of, mergers = _identify_rivals(hearing.clusters, claims, [int(entity.id) for entity in cast])
     if random.random() < 0.5:  # as in the second linking
         claims = claims.merged(mergers)
@@ -69,6 +68,8 @@ def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict
     case, columns = Contenders(reading, claims).case(build_graph(reading, rows), rows.start, opening, hybrid=hybrid)
     truth = torch.cat([right[:, None] == columns, torch.ones(len(right), 1)], 1).argmax(1)
     truth[(clusters == UNKNOWN) | case.claims[..., Claim.FIXED].any(1)] = UNKNOWN
+    if random.random() < 0.35:
+        _correct(case, truth, referee(network, case)[-1].argmax(1), columns < len(cast))
     rounds = referee(network, case)
     return {
         f"round {number}": nll_loss(scores, truth, ignore_index=UNKNOWN, reduction="sum") / (len(right) + 100)
@@ -96,15 +97,20 @@ def _random_cast(example: Example) -> list[Entity]:
     return list(cast.values())
 
 
-def _random_decisions(example: Example, cast: list[Entity]) -> list[Mention]:
-    ids = {entity.id for entity in cast}
-    marked: list[tuple[Span, str | None]] = [
-        (span, str(number) if str(number) in ids else None)
-        for number, cluster in enumerate(example.clusters)
-        for span in cluster
-    ]
-    chosen = random.sample(marked, min(len(marked), random.randint(1, 25)))
-    return [Mention(a, b, example.text[a:b], entity, status=Status.CHECKED) for (a, b), entity in chosen]
+@torch.no_grad()
+def _correct(case: Case, truth: Tensor, verdicts: Tensor, in_cast: Tensor) -> None:
+    """Decide nodes as an annotator would: a few that are wrong, or everything up to one that is."""
+    nobody = len(in_cast)
+    as_tag = torch.cat([torch.where(in_cast, torch.arange(nobody), nobody), torch.tensor([nobody])])
+    wrong = ((truth != UNKNOWN) & (as_tag[truth] != as_tag[verdicts])).nonzero()[:, 0].tolist()
+    if not wrong:
+        return
+    chosen = random.sample(wrong, min(len(wrong), random.randint(1, 12)))
+    if random.random() < 0.4:
+        last = min(chosen)
+        chosen = [*((truth != UNKNOWN) & (as_tag[truth] != nobody))[:last].nonzero()[:, 0].tolist(), last]
+    case.claims[chosen, as_tag[truth[chosen]], Claim.FIXED] = 1
+    truth[chosen] = UNKNOWN
 
 
 def _identify_rivals(clusters: Tensor, claims: Claims, cast: list[int]) -> tuple[dict[int, int], dict[int, int]]:

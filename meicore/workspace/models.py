@@ -53,8 +53,7 @@ class Models:
         def work(progress: Progress) -> list[Suggestion]:
             model = self._model(DEFAULT_MODEL)
             reading = self._readings.get(model, desk.story, progress)
-            progress("Looking for the cast", 0, 1)
-            return model.suggest_cast(reading)
+            return model.suggest_cast(reading, progress)
 
         return self._jobs.start(desk.record.revision_id, "cast", work)
 

@@ -94,6 +94,18 @@ def test_a_novel_shows_one_page_and_reopens_there(open_desk, page, server):
     assert desk.gold(desk.golds()[0].id).reviewed == (pages[-1].span,)
 
 
+def test_fifty_corrections_in_a_novel_touch_only_the_page_in_view(open_desk, page):
+    desk = open_desk(("Ada ran. She hid. " * 25 + "\n\n") * 2000, "Ada")
+    before = desk.sheet().pages
+    for _ in range(50):
+        press(page, "ArrowRight", "2")
+
+    assert [entity for _, _, entity in stored(page, desk)] == ["Bea"] * 50
+    expect(page.locator(".mei-text mark")).to_have_count(len(before[0].mentions))
+    # Pages that are not even rebuilt cannot make an edit slower.
+    assert all(now is then for now, then in zip(desk.sheet().pages[1:], before[1:], strict=True))
+
+
 def test_keys_type_ahead_resize_accept_a_paragraph_and_move_in_bulk(open_desk, page, select_text):
     opening = "Chapter 1\n\nThe old cook sat. She ate.\n\n“I lost my hat,” said she. Tom and Ned saw the mill."
     filler = " So." * 120
