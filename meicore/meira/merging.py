@@ -4,58 +4,72 @@ A name says little alone, but with its pronouns and speeches it shows that `Mr. 
 `Mr. Woodhouse` is `her father`.
 """
 
+from collections import Counter
 from itertools import product
-
-import torch
+from math import inf
 
 from meicore.meira.affinity import Affinity
-from meicore.meira.claims import Claims
+from meicore.meira.claims import Claim, Claims
 from meicore.meira.linker import Links
-from meicore.meira.nodes import CAPITALISED
 from meicore.meira.reading import MeiraReading
 from meicore.meira.roster import NARRATOR, Roster
 from meicore.text.names import Likeness
 from meicore.text.pronouns import Pronoun
 
-# The mean probability of coreference that two columns need in order to join.
-_NEEDED = 0.35
+# The mean probability of coreference that two groups of columns need in order to join.
+_NEEDED = 0.3
 _NEEDED_FOR_NARRATOR = 0.14
-"""Little is needed of someone who is spoken to, but whom the narration never calls by name, he or she."""
-_MOST_NARRATED = 0.15
+"""Little, if the narration never calls the other by name, he or she. If it often does, no amount will do."""
+_NEEDED_FOR_TWO_NAMES = 0.55
+"""Much, since two people who often talk together are easily confused, and the mistake would run through a book."""
+_OFTEN_NAMED = 8
+_STRAY_MENTIONS, _STRAY_SHARE = 3, 0.05
 _PRIOR_WEIGHT = 1.0
 
 
 def find_mergers(reading: MeiraReading, roster: Roster, claims: Claims, links: Links) -> dict[int, int]:
     """The column that each such rival should join. Members of the cast never join each other."""
-    members = links.columns.masked_fill(links.odds < 0.5, -1)
-    affinity, unnarrated = Affinity(reading, members), _unnarrated(reading, members)
-    narrators = {column for column, names in enumerate(claims.names) if NARRATOR in names}
+    judge = _Judge(reading, roster, claims, links)
     groups = {column: [column] for column in range(claims.columns)}
-
-    def margin(one: int, other: int) -> float:
-        is_narrator = (one in narrators and other in unnarrated) or (other in narrators and one in unnarrated)
-        needed = _NEEDED_FOR_NARRATOR if is_narrator else _NEEDED
-        return affinity.between(groups[one], groups[other], prior_weight=_PRIOR_WEIGHT) - needed
-
-    for one, other in sorted(affinity.pairs(), key=lambda pair: -margin(*pair)):
+    for one, other in sorted(judge.affinity.pairs(), key=lambda pair: -judge.margin([pair[0]], [pair[1]])):
         ours, theirs = groups[one], groups[other]
-        if ours is not theirs and margin(one, other) >= 0 and not _clash(roster, claims, ours, theirs):
+        if ours is not theirs and judge.margin(ours, theirs) >= 0 and not judge.clash(ours, theirs):
             joined = sorted(ours + theirs)
             groups.update(dict.fromkeys(joined, joined))
     return {column: group[0] for column, group in groups.items() if group[0] != column}
 
 
-def _unnarrated(reading: MeiraReading, members: torch.Tensor) -> set[int]:
-    kinds = torch.tensor([Pronoun.HE, Pronoun.SHE, Pronoun.THEY, Pronoun.WE, Pronoun.NONE, CAPITALISED])
-    narrated = torch.isin(reading.nodes.kind, kinds) & (reading.nodes.quoted == 0)
-    columns = members[members >= 0]
-    shares = columns.bincount(narrated[members >= 0].float()) / columns.bincount()
-    return set((shares <= _MOST_NARRATED).nonzero()[:, 0].tolist())
+class _Judge:
+    def __init__(self, reading: MeiraReading, roster: Roster, claims: Claims, links: Links) -> None:
+        self._roster, self._claims = roster, claims
+        members, nodes = links.columns.masked_fill(links.odds < 0.5, -1), reading.nodes
+        self.affinity = Affinity(reading, members)
+        in_third_person = (nodes.quoted == 0) & (nodes.kind != Pronoun.I) & (nodes.kind != Pronoun.YOU)
+        self._mentions, self._narrated = Counter(members.tolist()), Counter(members[in_third_person].tolist())
+        self._named = Counter(claims.rows[claims.rows[:, 2] == Claim.NAMED, 1].tolist())
+        self._narrator = next((column for column, names in enumerate(claims.names) if NARRATOR in names), None)
+
+    def margin(self, ours: list[int], theirs: list[int]) -> float:
+        return self.affinity.between(ours, theirs, prior_weight=_PRIOR_WEIGHT) - self._needed(ours, theirs)
+
+    def clash(self, ours: list[int], theirs: list[int]) -> bool:
+        claims = self._claims
+        our_names, their_names = ([name for column in side for name in claims.names[column]] for side in (ours, theirs))
+        in_cast = sum(side[0] < claims.cast_size for side in (ours, theirs))
+        if in_cast == 2 or (in_cast and not claims.outsiders.isdisjoint(our_names + their_names)):
+            return True
+        return any(self._roster.likeness(*pair) == Likeness.CLASH for pair in product(our_names, their_names))
+
+    def _needed(self, ours: list[int], theirs: list[int]) -> float:
+        if self._narrator in ours + theirs:
+            other = theirs if self._narrator in ours else ours
+            narrated = _total(self._narrated, other)
+            if narrated > max(_STRAY_MENTIONS, _STRAY_SHARE * _total(self._mentions, other)):
+                return inf
+            return _NEEDED_FOR_NARRATOR if narrated <= 1 else _NEEDED
+        both_known = min(_total(self._named, side) for side in (ours, theirs)) >= _OFTEN_NAMED
+        return _NEEDED_FOR_TWO_NAMES if both_known else _NEEDED
 
 
-def _clash(roster: Roster, claims: Claims, ours: list[int], theirs: list[int]) -> bool:
-    our_names, their_names = ([name for column in side for name in claims.names[column]] for side in (ours, theirs))
-    in_cast = sum(side[0] < claims.cast_size for side in (ours, theirs))
-    if in_cast == 2 or (in_cast and not claims.outsiders.isdisjoint(our_names + their_names)):
-        return True
-    return any(roster.likeness(*pair) == Likeness.CLASH for pair in product(our_names, their_names))
+def _total(counts: Counter[int], columns: list[int]) -> int:
+    return sum(counts[column] for column in columns)
