@@ -19,7 +19,7 @@ from meicore.meira.fixed import NOBODY, decided_nodes, voiced_nodes
 from meicore.meira.lookup import Wording, guess, look_up
 from meicore.meira.reading import MeiraReading
 from meicore.meira.roster import NARRATOR, Roster
-from meicore.story import NARRATOR_NAME, Entity, Mention, Status, Voice
+from meicore.story import NARRATOR_NAME, Entity, Mention, Voice
 from meicore.text.names import Name, typed_name
 
 
@@ -54,7 +54,7 @@ class Claims:
     outsiders: frozenset[Name]
     """Names that someone has said are nobody in the cast."""
     as_typed: dict[int, int]
-    """The column of each undecided node that bears a cast member's very name."""
+    """The column of each undecided node that bears a cast member's very name, or is the chosen narrator's I."""
 
     @property
     def columns(self) -> int:
@@ -86,7 +86,8 @@ def stake_claims(
     decisions: Sequence[Mention] = (),
     voices: Sequence[Voice] = (),
 ) -> Claims:
-    typed, fixed = _typed_names(cast), voiced_nodes(reading, cast, voices) | decided_nodes(reading, cast, decisions)
+    typed, decided = _typed_names(cast), decided_nodes(reading, cast, decisions)
+    fixed = voiced_nodes(reading, cast, voices) | decided
     rows: list[Row] = [(node, column, Claim.FIXED) for node, column in fixed.items()]
     wanted: Owners = defaultdict(set)
     for column, entity in enumerate(cast):
@@ -94,8 +95,7 @@ def stake_claims(
         rows += _description_claims(reading, roster, wordings, column, designate=not entity.pins)
         for name in names:
             wanted[name].add(column)
-    kept = [decision for decision in decisions if decision.status != Status.REJECTED]
-    owners = _owners(roster, wanted, decided_nodes(reading, cast, kept))
+    owners = _owners(roster, wanted, decided)
     name_rows, names_by_column = _name_claims(roster, owners, len(cast))
     rows += [row for row in name_rows if row[2] > LIKELY or fixed.get(row[0], row[1]) == row[1]]
     table = torch.from_numpy(np.array(rows, dtype=np.int64).reshape(-1, 3))
@@ -111,6 +111,8 @@ def _phrases(entity: Entity) -> list[str]:
 def _typed_names(cast: Sequence[Entity]) -> Owners:
     typed = defaultdict(set)
     for column, entity in enumerate(cast):
+        if entity.narrator:
+            typed[NARRATOR].add(column)
         for phrase in _phrases(entity):
             if name := typed_name(phrase):
                 typed[name].add(column)

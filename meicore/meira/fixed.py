@@ -16,11 +16,10 @@ _LONGEST_MENTION = 600
 
 
 def decided_nodes(reading: MeiraReading, cast: Sequence[Entity], decisions: Sequence[Mention]) -> dict[int, int]:
-    """Each pinned or decided node's column in the cast, or NOBODY."""
+    """Each pinned or decided node's column in the cast, or NOBODY. A rejection says nothing of who anyone is."""
     column_of = {entity.id: column for column, entity in enumerate(cast)}
     exact = reading.node_by_span
-    # A rejection is about one exact span, and yields to the span that was drawn in its place.
-    fixed = {exact[d.span]: NOBODY for d in decisions if d.status == Status.REJECTED and d.span in exact}
+    fixed: dict[int, int] = {}
     owned = [(pin, column) for column, entity in enumerate(cast) for pin in entity.pins]
     owned += [(d.span, column_of.get(d.entity or "", NOBODY)) for d in decisions if d.status != Status.REJECTED]
     for span, column in sorted(owned, key=lambda pair: pair[0] in exact):

@@ -12,9 +12,11 @@ from meicore.meira.fixed import NOBODY
 from meicore.meira.graph import Graph
 from meicore.meira.memory import Memory
 from meicore.meira.network import Network
+from meicore.meira.nodes import SPEAKER, Nodes
 from meicore.meira.reading import MeiraReading
 from meicore.meira.referee import Case, Referee
 from meicore.model import Progress, no_progress
+from meicore.text.pronouns import Pronoun
 
 # In nodes. A passage starts with some that are settled, judges some again for context, and looks ahead.
 _SETTLED, _REJUDGED, _NEW, _AHEAD = 96, 64, 352, 96
@@ -123,6 +125,7 @@ class Linker:
             start = passed.stop
         progress(_STAGE, rows.stop, rows.stop)
         _keep_typed_names(links, claims)
+        _follow_speakers(links, self.reading.nodes)
         return links
 
     def _judge(self, case: Case, columns: Tensor, cast_size: int) -> Links:
@@ -134,7 +137,15 @@ class Linker:
         return Links(torch.cat([columns, torch.tensor([NOBODY])])[places], best, 1 - likeliest_tag)
 
 
+def _follow_speakers(links: Links, nodes: Nodes) -> None:
+    """An undecided I or mine that nobody else takes is the speaker's."""
+    speakers = (nodes.kind == SPEAKER).nonzero()[:, 0]
+    is_stray = (nodes.kind == Pronoun.I) & (nodes.quoted == 1) & (links.columns == NOBODY) & (links.odds < 1)
+    spoken_by = speakers[nodes.turn[is_stray]]
+    links.columns[is_stray], links.odds[is_stray] = links.columns[spoken_by], _OVERRULED_ODDS * links.odds[spoken_by]
+
+
 def _keep_typed_names(links: Links, claims: Claims) -> None:
     nodes, columns = torch.tensor([list(claims.as_typed), list(claims.as_typed.values())], dtype=torch.long)
-    overruled = nodes[links.columns[nodes] != columns]
+    overruled = nodes[(links.columns[nodes] != columns) | (links.odds[nodes] < _OVERRULED_ODDS)]
     links.columns[nodes], links.odds[overruled], links.risk[overruled] = columns, _OVERRULED_ODDS, 1 - _OVERRULED_ODDS

@@ -99,6 +99,8 @@ class Meira:
     ) -> list[Doubt]:
         study = self._reader.study(reading)
         links, _ = study.link(cast, decisions, voices, hybrid=self._hybrid, progress=progress)
+        settled = study.reading.node_by_span
+        links.risk[[settled[decision.span] for decision in decisions if decision.span in settled]] = 0
         ranked = rank_doubts(study.reading, links)
         return [Doubt(mention_at(study.reading, cast, links, node), gain) for node, gain in ranked]
 
