@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -97,6 +98,7 @@ def stake_claims(
             wanted[name].add(column)
     owners = _owners(roster, wanted, decided)
     name_rows, names_by_column = _name_claims(roster, owners, len(cast))
+    name_rows = _follow_decided_narrators(roster, decided, name_rows)
     rows += [row for row in name_rows if row[2] > LIKELY or fixed.get(row[0], row[1]) == row[1]]
     table = torch.from_numpy(np.array(rows, dtype=np.int64).reshape(-1, 3))
     outsiders = frozenset(name for name, columns in owners.items() if columns == {NOBODY})
@@ -144,6 +146,19 @@ def _owners(roster: Roster, wanted: Owners, decided: Mapping[int, int]) -> Owner
         if columns := {column for column, count in votes.items() if count >= _OWNING_SHARE * max(votes.values())}:
             owners[name] = columns - {NOBODY} or columns
     return owners
+
+
+def _follow_decided_narrators(roster: Roster, decided: Mapping[int, int], rows: list[Row]) -> list[Row]:
+    """Where people have found several narrators, each I goes with the last that was decided, or else the first."""
+    says_i = roster.named.get(NARRATOR, [])
+    found = [decided[node] for node in says_i if node in decided]
+    if len(set(found)) < 2:
+        return rows
+    narrators = accumulate(says_i, lambda last, node: decided.get(node, last), initial=found[0])
+    others = set(says_i)
+    return [row for row in rows if row[0] not in others] + [
+        (node, column, Claim.NARRATES) for node, column in zip(says_i, list(narrators)[1:], strict=True)
+    ]
 
 
 def _description_claims(

@@ -34,7 +34,8 @@ def rank_doubts(reading: MeiraReading, links: Links) -> list[tuple[int, float]]:
 
 def _gains(reading: MeiraReading, links: Links, risk: Tensor, rows: Tensor) -> Tensor:
     others, ties = _chain(reading, links, rows)
-    return risk[rows] + (ties * risk[others].minimum(risk[rows, None])).sum(1)
+    # Given that one node of a chain is wrong, the rest are likelier to be.
+    return risk[rows] * (1 + (ties * (2 * risk[others]).clamp(max=1)).sum(1))
 
 
 def _chain(reading: MeiraReading, links: Links, rows: Tensor) -> tuple[Tensor, Tensor]:
