@@ -100,6 +100,8 @@ def test_a_name_is_found_in_its_phrase(wording, name):
         ("Vale", "Mr. Vale", Likeness.VARIANT),
         ("A. Vale", "Bea Vale", Likeness.CLASH),
         ("A. Vale", "Ada Vale", Likeness.SIMILAR),
+        ("Colonel Roe", "Mr. Vale", Likeness.CLASH),
+        ("Lady Vale", "Miss Vale", Likeness.CLASH),
         ("Peggy", "Margaret Vale", Likeness.SIMILAR),
         ("the Vales", "Vale", Likeness.UNRELATED),
     ],

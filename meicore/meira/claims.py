@@ -188,8 +188,15 @@ def _name_claims(roster: Roster, wanted: Owners, cast_size: int) -> tuple[list[R
         column = next((owners[name] for name in group if name in owners), len(names))
         names[column : column + 1] = [group]
         for name in group:
-            claim = Claim.NARRATES if name == NARRATOR else Claim.NAME_SHARED if name in roster.shared else Claim.NAMED
+            claim = _name_claim(roster, name, is_main=name == group[0] or name in owners)
             rows += [(node, column, claim) for node in roster.named[name]]
         related = {other for name in group for other in roster.relatives[name]}.difference(group)
         rows += [(node, column, Claim.NAME_RELATED) for name in related for node in roster.named[name]]
     return rows, names
+
+
+def _name_claim(roster: Roster, name: Name, *, is_main: bool) -> Claim:
+    """`Miss Bennet` is now one sister and now another, so context decides, unless she is mainly known by it."""
+    if name in roster.shared:
+        return Claim.NAME_SHARED if is_main else Claim.NAME_RELATED
+    return Claim.NARRATES if name == NARRATOR else Claim.NAMED

@@ -34,6 +34,8 @@ _PET_NAMES = (
     "anthony tony, francis frank, michael mike, nicholas nick, david davy, george georgie, laurence laurie"
 )
 _PET_FAMILY = {name: family.split()[0] for family in _PET_NAMES.split(",") for name in family.split()}
+_TWO_PEOPLE = ({"mrs", "miss"}, {"lady", "miss"}, {"sir", "mr"})
+_TAKE_A_SURNAME = frozenset("mr mrs dr captain colonel major general admiral lieutenant professor judge".split())
 _COURTESIES = frozenset({"mr", "mrs", "miss", "ms", "dr"})
 _JOINS_TWO = frozenset("and or nor for by near like about than".split())
 _CAPITALISED = re.compile(r"(?:[dl]')?[^\W\d_a-zß-ÿ]")
@@ -98,7 +100,7 @@ def typed_name(phrase: str) -> Name | None:
 
 
 def likeness(one: Name, other: Name) -> Likeness:
-    if {one.gender, other.gender} == {Pronoun.HE, Pronoun.SHE} or {one.title, other.title} == {"mrs", "miss"}:
+    if {one.gender, other.gender} == {Pronoun.HE, Pronoun.SHE} or {one.title, other.title} in _TWO_PEOPLE:
         return Likeness.CLASH
     short, long = sorted((one, other), key=lambda name: (len(name.parts), name.title))
     if _fits(short.parts, long.parts):
@@ -108,8 +110,8 @@ def likeness(one: Name, other: Name) -> Likeness:
     if _fits(short.parts, long.parts, _akin):
         return Likeness.SIMILAR
     both_full = len(short.parts) > 1 and not _akin(short.parts[0], long.parts[0])
-    same_title = one.title == other.title != "" and len(long.parts) == 1 and one.title in ("mr", "mrs", "dr")
-    return Likeness.CLASH if both_full or same_title else Likeness.UNRELATED
+    two_surnames = len(long.parts) == 1 and _TAKE_A_SURNAME.issuperset((one.title, other.title))
+    return Likeness.CLASH if both_full or two_surnames else Likeness.UNRELATED
 
 
 def stems(name: Name) -> tuple[str, ...]:
