@@ -19,8 +19,9 @@ _TITLES = {
 _TITLE_GENDER = {title: gender for gender, titles in _TITLES.items() for title in titles.split()}
 _TITLE_SPELLINGS = dict(
     pair.split(":")
-    for pair in "mister:mr mistah:mr mis:mrs missus:mrs missis:mrs doctor:dr capt:captain col:colonel gen:general lt:lieutenant "
-    "prof:professor rev:reverend madam:madame mme:madame mlle:mademoiselle hon:honourable auntie:aunt".split()
+    for pair in "mister:mr mistah:mr mis:mrs missus:mrs missis:mrs doctor:dr capt:captain col:colonel "
+    "gen:general lt:lieutenant prof:professor rev:reverend madam:madame mme:madame mlle:mademoiselle "
+    "hon:honourable auntie:aunt".split()
 )
 DETERMINERS = frozenset("the a an this that these those my our your thy his her their its".split())
 _MODIFIERS = DETERMINERS | frozenset("o oh poor dear dearest old young little good".split())
