@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -97,7 +98,7 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        roberta, loaded = RobertaModel.from_pretrained(
+        loaded: Any = RobertaModel.from_pretrained(
             folder,
             num_hidden_layers=max(config.tapped_layers),
             attention_probs_dropout_prob=0.0,
@@ -108,6 +109,7 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
-    if loaded["missing_keys"] or roberta.config.hidden_size != config.encoder_width:
+    roberta, report = loaded
+    if report["missing_keys"] or roberta.config.hidden_size != config.encoder_width:
         raise ValueError("The layers do not fit the weights.")
     return roberta.embeddings, roberta.encoder.layer
