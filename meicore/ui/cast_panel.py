@@ -1,6 +1,7 @@
 """Choose whom to follow and which model to run."""
 
 from collections.abc import Sequence
+from uuid import uuid4
 
 import streamlit as st
 
@@ -112,8 +113,12 @@ def _narrator(desk: Desk, present: Sequence[Entity]) -> None:
         names[NARRATOR_NAME] = "An unnamed “I”"
     options = ["", *names]
     current = next((entity.id for entity in present if entity.narrator), "")
-    # A new key resets the widget when the cast changes elsewhere, as by undo.
-    key = f"narrator-{desk.record.id}-{options}-{current}"
+    # A new key resets the widget when the cast changes elsewhere. An old one, coming back by undo, would bring its
+    # last choice with it and apply that again.
+    showing = (desk.record.id, options, current)
+    if st.session_state.get("narrator-showing") != showing:
+        st.session_state.update({"narrator-showing": showing, "narrator-key": f"narrator-{uuid4()}"})
+    key = st.session_state["narrator-key"]
     st.selectbox(
         "Narrator",
         options,

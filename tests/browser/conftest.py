@@ -78,7 +78,7 @@ def workspace(server):
         yield opened
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with (

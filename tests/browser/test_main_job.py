@@ -121,6 +121,7 @@ def test_a_sample_shows_its_heatmap_in_one_click_and_can_be_tagged(server, page)
     button(page, "Find mentions").click()
     expect(page.locator(".mei-text mark mark").first).to_be_visible()
     expect(page.locator(".mei-legend .mei-member")).to_have_count(len(sample.entities))
+    page.wait_for_timeout(600)  # A tag cannot be accepted in the instant that it appears.
     for key in ["ArrowRight"] + ["Enter"] * 4:
         page.keyboard.press(key)
     page.locator(".mei-text mark:not(:has(mark))").nth(12).click()

@@ -100,4 +100,5 @@ def test_edits_made_as_the_server_is_killed_are_saved_once_when_it_returns(open_
     press(page, *ROUND)
     expect(page.locator(".mei-saved")).to_have_text("Not saved")
     server.start()
+    expect(page.locator(".mei-saved")).to_have_text("Saved", timeout=90_000)  # The browser reconnects by and by.
     assert (entities(page, desk), edits_received(server, desk)) == (["Bea"] * 11, 55)

@@ -2,11 +2,13 @@
 // they are stored. One batch is in flight at a time, and a copy in sessionStorage outlasts a reload.
 
 const RETRY_MS = 4000;
+const IGNORED_TRIES = 3;
 const PREFIX = "mei-outbox-";
 
 // Closing the tab would lose the copy. This outlives the desk, whose edits wait for it while another page is open.
+let isReloading = false;
 addEventListener("beforeunload", (event) => {
-  if (Object.keys(sessionStorage).some((key) => key.startsWith(PREFIX))) event.preventDefault();
+  if (!isReloading && Object.keys(sessionStorage).some((key) => key.startsWith(PREFIX))) event.preventDefault();
 });
 
 class Outbox {
@@ -17,6 +19,7 @@ class Outbox {
     this.number = 0;
     this.tokens = new Set();
     this.failure = null;
+    this.ignored = 0;
   }
 
   add(edit) {
@@ -49,12 +52,23 @@ class Outbox {
       this.failure ??= "The app is not answering. If it has stopped, start it again.";
       this.transmit();
       this.changed();
+      this.reloadIfIgnored();
     }, RETRY_MS);
+  }
+
+  // A restarted server may not know this page, and then drops all that it sends. The edits outlast the reload.
+  async reloadIfIgnored() {
+    const isUp = await fetch("/_stcore/health").then((response) => response.ok, () => false);
+    this.ignored = isUp && this.timer ? this.ignored + 1 : 0;
+    if (this.ignored < IGNORED_TRIES) return;
+    isReloading = true;
+    location.reload();
   }
 
   pause() {
     clearTimeout(this.timer);
     this.timer = null;
+    this.ignored = 0;
     this.tokens.clear();
   }
 
