@@ -90,7 +90,7 @@ def _head(mention: Mention) -> list[str]:
 def draw(curves: dict[str, list[int]], path: Path) -> None:
     lines = [go.Scatter(y=[100 * left / curve[0] for left in curve], name=name) for name, curve in curves.items()]
     axes = {"xaxis_title": "Decisions in each document", "yaxis_title": "Errors left (%)", "yaxis_range": [0, 102]}
-    go.Figure(lines, {"template": "simple_white", **axes}).write_html(path)
+    go.Figure(lines, {"template": "simple_white", "margin": {"t": 20}, **axes}).write_html(path)
 
 
 def main(gold: list[Path], model: str = "meira-h", chart: Path | None = None) -> None:

@@ -63,6 +63,13 @@ def test_both_models_link_one_reading_well(name, long_sample):
     assert not any(one.span.crosses(other.span) for one, other in combinations(result.mentions, 2))
 
 
+def test_someone_alone_in_the_cast_does_not_take_the_names_of_others(tagger, long_sample):
+    _, reading = long_sample
+    found = of(tagger.model.link(reading, [Entity("Mr. Crane")]), "Mr. Crane")
+    assert "Mr. Crane" in found
+    assert not any(name in wording for wording in found for name in ("Askew", "Harrow"))
+
+
 @pytest.mark.parametrize("typed", ["ada", "ADA VALE", "Miss Vale", "Ada Mary Vale", "AdaVale"])
 def test_a_name_need_not_stand_as_typed(tagger, ferry, typed):
     assert of(tagger.model.link(ferry, [Entity(typed)]), typed)[:3] == ["Ada Vale", "She", "her"]

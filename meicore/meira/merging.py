@@ -12,16 +12,17 @@ from meicore.meira.affinity import Affinity
 from meicore.meira.claims import Claim, Claims
 from meicore.meira.linker import Links
 from meicore.meira.reading import MeiraReading
-from meicore.meira.roster import NARRATOR, OFTEN_NAMED, Roster
+from meicore.meira.roster import NARRATOR, Roster
 from meicore.text.names import Likeness
 from meicore.text.pronouns import Pronoun
 
 # The mean probability of coreference that two groups of columns need in order to join.
-_NEEDED = 0.3
+_NEEDED = 0.5
 _NEEDED_FOR_NARRATOR = 0.14
 """Little, if the narration never calls the other by name, he or she. If it often does, no amount will do."""
-_NEEDED_FOR_TWO_NAMES = 0.55
+_NEEDED_FOR_TWO_NAMES = 0.62
 """Much, since two people who often talk together are easily confused, and the mistake would run through a book."""
+_WELL_NAMED = 3
 _STRAY_MENTIONS, _STRAY_SHARE = 3, 0.05
 _PRIOR_WEIGHT = 1.0
 
@@ -66,7 +67,7 @@ class _Judge:
             if narrated > max(_STRAY_MENTIONS, _STRAY_SHARE * _total(self._mentions, other)):
                 return inf
             return _NEEDED_FOR_NARRATOR if narrated <= 1 else _NEEDED
-        both_known = min(_total(self._named, side) for side in (ours, theirs)) >= OFTEN_NAMED
+        both_known = min(_total(self._named, side) for side in (ours, theirs)) >= _WELL_NAMED
         return _NEEDED_FOR_TWO_NAMES if both_known else _NEEDED
 
 

@@ -19,7 +19,7 @@ NARRATOR = Name("", ("<narrator>",))
 # The mean probability of coreference that two groups of names need in order to join.
 _NEEDED = {Likeness.VARIANT: 0.12, Likeness.SIMILAR: 0.3}
 _NEEDED_WHEN_SHARED = 0.35
-OFTEN_NAMED = 8
+_OFTEN_NAMED = 8
 # What to believe of names that never come near each other.
 _PRIOR = {Likeness.VARIANT: 0.6, Likeness.SIMILAR: 0.25}
 
@@ -114,7 +114,7 @@ class Roster:
         clash = any(self.likeness(one, other) == Likeness.CLASH for one, other in product(ours, theirs))
         # One stray `William Collins` must not join `William` to `Collins` if both are well known.
         one, other = (max(names, key=lambda name: len(self.named[name])) for names in (ours, theirs))
-        if other not in self.relatives[one] and min(len(self.named[one]), len(self.named[other])) >= OFTEN_NAMED:
+        if other not in self.relatives[one] and min(len(self.named[one]), len(self.named[other])) >= _OFTEN_NAMED:
             needed = max(needed, _NEEDED_WHEN_SHARED)
         return not clash and self._belief(ours, theirs, alike) >= needed
 
