@@ -1,6 +1,7 @@
 """The protocol that every model follows: read a story once, then link it to any cast."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from meicore.story import Annotation, Entity, Mention, Span, Story, Voice
@@ -19,6 +20,10 @@ class Reading(Protocol):
     @property
     def story(self) -> Story: ...
 
+    @property
+    def read_to(self) -> int:
+        """The offset that reading has reached: the length of the text, once it is finished."""
+
 
 class Suggestion(NamedTuple):
     entity: Entity
@@ -31,6 +36,15 @@ class Doubt(NamedTuple):
     """How many tags checking it is expected to fix, its own included."""
 
 
+class Cost(NamedTuple):
+    """What one linking is expected to take, where that is more than a moment."""
+
+    input_tokens: int
+    output_tokens: int
+    host: str | None
+    """Where the story would be sent, or None if it stays on this machine."""
+
+
 class Model(Protocol):
     name: str
     version: str
@@ -39,7 +53,30 @@ class Model(Protocol):
     reader: str
     """Models with the same `reader` can link each other's readings."""
 
-    def read(self, story: Story, progress: Progress = no_progress) -> Reading: ...
+    def read(
+        self,
+        story: Story,
+        progress: Progress = no_progress,
+        *,
+        folder: Path | None = None,
+        spans: Sequence[Span] | None = None,
+    ) -> Reading:
+        """`folder` belongs to this story and `reader`: work is kept there as it is done, and is never done twice.
+
+        `spans` take the place of the mentions that the model would propose. Such a reading is not kept.
+        """
+
+    def recall(self, story: Story, folder: Path) -> Reading | None:
+        """As much as has been read into the folder, without reading more. It can be linked up to `read_to`."""
+
+    def reading_seconds(self, words: int) -> float:
+        """A rough forecast for this machine, which downloads nothing."""
+
+    def was_trained_on(self, story: Story) -> bool:
+        """Whether any passage of it is known to be among the training data."""
+
+    def cost(self, reading: Reading, cast: Sequence[Entity]) -> Cost | None:
+        """None where linking is cheap."""
 
     def suggest_cast(self, reading: Reading, progress: Progress = no_progress) -> list[Suggestion]:
         """The story's major entities, the most mentioned first."""

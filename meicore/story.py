@@ -121,6 +121,8 @@ class Annotation:
     model: str | None = None
     model_version: str | None = None
     voices: tuple[Voice, ...] = ()
+    untagged: tuple[Span, ...] = ()
+    """Passages on which the model failed."""
 
     @property
     def text(self) -> str:

@@ -14,7 +14,15 @@ from meicore.text.names import Likeness, likeness, typed_name
 MODELS = {
     "meira-h": "MEIRa-H: remembers each entity as the story unfolds",
     "meira-s": "MEIRa-S: compares every mention with a fixed memory of each entity",
+    "meira-h-plain": "Plain MEIRa-H: the paper's linker alone",
+    "meira-s-plain": "Plain MEIRa-S: the paper's linker alone",
+    "coref-id": "Coref-ID: clusters that begin from the entities' phrases",
+    "coref-cm": "Coref-CM: clusters matched to the entities by their vectors",
+    "coref-fm": "Coref-FM: clusters matched to the entities by their wording",
+    "names": "Names: a plain search for names and aliases",
 }
+DEFAULT_MODEL = "meira-h"
+FAST_SUFFIX, LLM_PREFIX = "-fast", "llm:"
 MAX_CAST = 200
 _NOTABLE_SHARE = 0.1
 
@@ -50,16 +58,43 @@ class Tagger:
         return result
 
 
-def load(name: str | Path = "meira-h", *, encoder: str | Path | None = None) -> Tagger:
-    """Load a model by its name, or MEIRa-H from a folder of weights. `encoder` is a folder holding the base encoder."""
-    if name not in MODELS and not Path(name).is_dir():
-        raise MeiError(f"There is no model {str(name)!r}. Choose {', '.join(MODELS)} or a folder of trained weights.")
-    from meicore.meira.model import load_meira
-    from meicore.meira.weights import SHIPPED
+def load(
+    name: str | Path = DEFAULT_MODEL,
+    *,
+    fast: bool = False,
+    encoder: str | Path | None = None,
+    base_url: str | None = None,
+    strategy: str | None = None,
+) -> Tagger:
+    """Load a model by its name, an LLM as `llm:MODEL`, or MEIRa-H from a folder of weights.
 
-    if name in MODELS:
-        return Tagger(load_meira(str(name), SHIPPED, encoder, hybrid=name == "meira-h"))
-    return Tagger(load_meira(Path(name).resolve().name, Path(name), encoder, hybrid=True))
+    `fast` takes the smaller encoder, as does a name that ends in `-fast`. `encoder` is a folder holding the encoder.
+    """
+    if isinstance(name, str) and name.startswith(LLM_PREFIX):
+        from meicore.llm import load_llm
+
+        spec = name.removeprefix(LLM_PREFIX)
+        return Tagger(load_llm(spec, base_url=base_url, strategy=strategy, fast=fast, encoder=encoder))
+    if base_url or strategy:
+        raise MeiError(f"A server and a strategy are for LLMs. Name the model as {LLM_PREFIX}MODEL.")
+    kind = name.removesuffix(FAST_SUFFIX) if isinstance(name, str) else ""
+    if kind not in MODELS and not Path(name).is_dir():
+        raise MeiError(
+            f"There is no model {str(name)!r}. "
+            f"Choose {', '.join(MODELS)}, {LLM_PREFIX}MODEL or a folder of trained weights."
+        )
+    from meicore.meira.model import Meira, shared_reader
+    from meicore.meira.weights import shipped_weights
+
+    if kind not in MODELS:
+        return Tagger(Meira(Path(name).resolve().name, shared_reader(Path(name), encoder), hybrid=True))
+    fast = fast or kind != name
+    full_name, reader = kind + FAST_SUFFIX * fast, shared_reader(shipped_weights(fast=fast), encoder)
+    if kind in ("meira-h", "meira-s"):
+        return Tagger(Meira(full_name, reader, hybrid=kind == "meira-h"))
+    from meicore.baselines import load_baseline
+
+    return Tagger(load_baseline(kind, full_name, reader))
 
 
 def make_cast(entities: Sequence[str | Entity], narrator: str | None = None) -> tuple[Entity, ...]:

@@ -17,5 +17,5 @@ def mei_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def tagger():
-    """MEIRa-H with the shipped weights, loaded once."""
-    return meicore.load("meira-h")
+    """MEIRa-H with the shipped fast weights, loaded once."""
+    return meicore.load("meira-h", fast=True)

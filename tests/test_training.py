@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 import meicore
 from meicore import MeiError, Span
 from meicore.cli import mei
+from meicore.meira.config import BASE
 from meicore.model import no_progress
 from meicore.training import loop, recipe
 from meicore.training.corpora import read_corpora
@@ -59,15 +60,15 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(data, tmp_path, monke
             if steps == [0, 1, 2, 3]:
                 raise KeyboardInterrupt
 
-    recipe.train(corpora, tmp_path / "unbroken", BRIEF, None, no_progress)
+    recipe.train(corpora, BASE, tmp_path / "unbroken", BRIEF, None, no_progress)
     with pytest.raises(KeyboardInterrupt):
-        recipe.train(corpora, tmp_path / "resumed", BRIEF, None, stop_halfway)
-    recipe.train(corpora, tmp_path / "resumed", BRIEF, None, stop_halfway)
+        recipe.train(corpora, BASE, tmp_path / "resumed", BRIEF, None, stop_halfway)
+    recipe.train(corpora, BASE, tmp_path / "resumed", BRIEF, None, stop_halfway)
 
     assert steps == [0, 1, 2, 3, 3, 4, 5, 6]
     assert meicore.load(tmp_path / "resumed").model.version == meicore.load(tmp_path / "unbroken").model.version
     with pytest.raises(MeiError, match="other data or settings"):
-        recipe.train(corpora, tmp_path / "resumed", recipe.Epochs(heads=1), None, no_progress)
+        recipe.train(corpora, BASE, tmp_path / "resumed", recipe.Epochs(heads=1), None, no_progress)
 
 
 @pytest.mark.parametrize("missing", ["fantasycoref/dev.conll", "litbank/tsv/quay.ann", "tale.txt"])

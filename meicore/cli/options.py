@@ -11,7 +11,7 @@ from meicore.story import Story
 from meicore.tagger import MODELS
 
 DEFAULT_MODEL = "meira-h"
-MODEL_HELP = f"{', '.join(MODELS)}, or a folder of weights."
+MODEL_HELP = f"{', '.join(MODELS)}, llm:MODEL, or a folder of weights."
 
 
 class Format(StrEnum):
@@ -22,6 +22,11 @@ class Format(StrEnum):
 
 StoryPath = Annotated[Path, typer.Argument(metavar="STORY", help="A plain-text file.")]
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=MODEL_HELP)]
+Fast = Annotated[bool, typer.Option("--fast", help="Use the smaller encoder: quicker, and a little less accurate.")]
+BaseUrl = Annotated[
+    str | None, typer.Option("--base-url", metavar="URL", help="The OpenAI-compatible server that runs the LLM.")
+]
+Strategy = Annotated[str | None, typer.Option("--strategy", metavar="NAME", help="How to ask the LLM.")]
 EncoderFolder = Annotated[
     Path | None,
     typer.Option("--encoder", metavar="FOLDER", help="Take the base encoder from here, and download nothing."),

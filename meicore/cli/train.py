@@ -27,8 +27,9 @@ def train(
     except OSError as error:
         raise MeiError(f"Cannot write to {output} ({error.strerror}). Choose another folder.") from error
 
+    from meicore.meira.config import BASE
     from meicore.training import recipe
 
     with progress_bar() as progress:
-        recipe.train(corpora, output, recipe.Epochs(everything=epochs), encoder, progress)
+        recipe.train(corpora, BASE, output, recipe.Epochs(everything=epochs), encoder, progress)
     notice(f"The weights are in {output}. Use them with --model {output}. {output / 'work'} can now be deleted.")

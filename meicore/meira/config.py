@@ -13,3 +13,7 @@ class Config:
     adapter_rank: int = 32
     mention_width: int = 512
     identity_width: int = 128
+
+
+BASE = Config()
+LARGE = Config("FacebookAI/roberta-large", 1024, frozen_layers=12, tapped_layers=(16, 18, 20))

@@ -28,7 +28,8 @@ class Adapter(nn.Module):
         linear.get_parameter("weight").data.addmm_(self.up.data, self.down.data, alpha=_ADAPTER_SCALE)
 
     def add_change(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
-        return torch.addmm(output[0], inputs[0][0] @ self.down.T, self.up.T, alpha=_ADAPTER_SCALE)[None]
+        down, up = self.down.to(output.dtype), self.up.to(output.dtype)
+        return torch.addmm(output[0], inputs[0][0] @ down.T, up.T, alpha=_ADAPTER_SCALE)[None]
 
 
 def make_adapters(config: Config) -> nn.ModuleList:
@@ -81,12 +82,12 @@ class Encoder(nn.Module):
 
     def word_vectors(self, window: Window, frozen_states: Tensor) -> Tensor:
         """returns: (n_words, width)"""
-        states, tapped = frozen_states[None], []
+        states, tapped = frozen_states[None].to(next(self.parameters())), []
         for number in range(self.config.frozen_layers, len(self.layers)):
             states = self.layers[number](states)
             if number + 1 in self.config.tapped_layers:
                 tapped.append(states[0])
-        return torch.stack(tapped).mean(0)[window.edges].mean(1)
+        return torch.stack(tapped).float().mean(0)[window.edges].mean(1)
 
 
 def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleList]:
@@ -102,6 +103,7 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
             folder,
             num_hidden_layers=max(config.tapped_layers),
             attention_probs_dropout_prob=0.0,
+            attn_implementation="eager",
             add_pooling_layer=False,
             output_loading_info=True,
         )

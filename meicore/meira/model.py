@@ -105,9 +105,9 @@ class Meira:
         return [Doubt(mention_at(study.reading, cast, links, node), gain) for node, gain in ranked]
 
 
-def load_meira(name: str, weights: Path, encoder: str | Path | None, *, hybrid: bool) -> Meira:
+def shared_reader(weights: Path, encoder: str | Path | None) -> Reader:
     written = tuple(file.stat().st_mtime_ns for file in sorted(weights.glob("*.safetensors")))
-    return Meira(name, _shared_reader(weights.resolve(), encoder, written), hybrid=hybrid)
+    return _shared_reader(weights.resolve(), encoder, written)
 
 
 @lru_cache(maxsize=2)

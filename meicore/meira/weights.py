@@ -14,7 +14,6 @@ from meicore.meira.config import Config
 from meicore.meira.network import Network
 from meicore.meira.referee import Referee
 
-SHIPPED = Path(__file__).parent / "shipped" / "base"
 _CONFIG, _TENSORS = "config.json", "weights.safetensors"
 
 
@@ -25,6 +24,10 @@ class Weights:
     referee: Referee
     version: str
     """The start of the SHA-256 of the tensors' file."""
+
+
+def shipped_weights(*, fast: bool) -> Path:
+    return Path(__file__).parent / "shipped" / "base"
 
 
 def save_weights(folder: Path, config: Config, network: Network, referee: Referee) -> None:

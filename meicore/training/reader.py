@@ -77,4 +77,4 @@ class ReaderTrainer:
         if not path.exists():
             save_file({"states": self.encoder.frozen_states(window).half()}, path.with_suffix(".partial"))
             path.with_suffix(".partial").replace(path)
-        return load_file(path)["states"].to(self.network.word_mean)
+        return load_file(path)["states"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from meicore.meira.config import Config
-from meicore.meira.device import best_device
+from meicore.meira.device import best_device, fastest_dtype
 from meicore.meira.document import prepare
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
@@ -29,10 +29,13 @@ class Epochs:
     referee: int = 60
 
 
-def train(corpora: Corpora, output: Path, epochs: Epochs, encoder_files: Path | None, progress: Progress) -> None:
+def train(
+    corpora: Corpora, config: Config, output: Path, epochs: Epochs, encoder_files: Path | None, progress: Progress
+) -> None:
     """Write the weights into `output`, and checkpoints and cached states into `output/work`."""
-    config, device, work = Config(), best_device(), output / "work"
-    encoder = Encoder(encoder_folder(config.encoder, encoder_files, progress), config).to(device)
+    device, work = best_device(), output / "work"
+    folder = encoder_folder(config.encoder, encoder_files, progress)
+    encoder = Encoder(folder, config).to(device, fastest_dtype(device))
     torch.manual_seed(0)
     network, referee = Network(config).to(device), Referee()
     trainer = ReaderTrainer(network, encoder, work / "states", progress)
@@ -40,7 +43,9 @@ def train(corpora: Corpora, output: Path, epochs: Epochs, encoder_files: Path | 
     trainer.fit_heads(corpora.public, Stage("Training the heads", work / "heads.pt", epochs.heads, 1e-3, inputs))
     everything = Stage("Training on everything", work / "everything.pt", epochs.everything, 6e-4, inputs)
     trainer.fit_all(corpora.public + corpora.labelled, everything)
+    encoder = Encoder(folder, config).to(device)
     encoder.merge(network.adapters)
+    encoder.to(fastest_dtype(device))
     stage = Stage("Training the referee", work / "referee.pt", epochs.referee, 3e-3, inputs)
     _fit_referee(referee, network, encoder, corpora.held_out, stage, progress)
     save_weights(output, config, network, referee)
