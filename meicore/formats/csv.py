@@ -25,7 +25,7 @@ def dump_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(header)
+    writer.writerow(map(_as_text, header))
     writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return output.getvalue()
 
