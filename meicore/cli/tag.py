@@ -28,6 +28,9 @@ def tag(
     ] = None,
     narrator: Annotated[str | None, typer.Option(metavar="NAME", help='Who says "I" outside quotations.')] = None,
     model: options.ModelName = options.DEFAULT_MODEL,
+    fast: options.Fast = False,
+    base_url: options.BaseUrl = None,
+    strategy: options.Strategy = None,
     encoder: options.EncoderFolder = None,
     format_: options.OutputFormat = None,
     output: options.OutputPath = None,
@@ -41,7 +44,8 @@ def tag(
     narrator = None if narrator is None else options.as_typed(narrator)
     cast = _given_cast(names or [], cast_path, narrator, story)
     with progress_bar() as progress:
-        result = meicore.load(model, encoder=encoder).tag(story, cast, narrator, progress)
+        tagger = meicore.load(model, fast=fast, encoder=encoder, base_url=base_url, strategy=strategy)
+        result = tagger.tag(story, cast, narrator, progress)
     write_output(dumps(Work(result), format_), output)
     _sum_up(result, suggested=cast is None)
 
