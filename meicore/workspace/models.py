@@ -1,19 +1,20 @@
 """What the models do for a workspace: suggest a cast, tag a desk's story, and be scored against gold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from threading import Lock
+from typing import Any
 
 import pandas as pd
 
 import meicore
 from meicore.evaluation.sweep import sweep
-from meicore.model import Model, Progress, Suggestion
+from meicore.model import Model, Progress, Reading, Suggestion
 from meicore.store import Run, Store, StoryRecord
 from meicore.story import Story
 from meicore.tagger import MODELS, make_cast
 from meicore.workspace.desk import Desk
-from meicore.workspace.jobs import Job, Jobs
+from meicore.workspace.jobs import Job, Jobs, Result
 from meicore.workspace.readings import Readings
 from meicore.workspace.relinking import Engine, Relinker
 
@@ -42,16 +43,33 @@ class Models:
         self.relinker.close()
         self._jobs.close()
 
-    def device(self) -> str:
-        return self._model(DEFAULT_MODEL).device
+    def model(self, name: str) -> Model:
+        """This takes seconds the first time, so it is for jobs, and never for drawing a page."""
+        with self._loading:
+            return self._load(name)
 
-    def is_quick(self, record: StoryRecord, story: Story) -> bool:
+    def reading(self, model: Model, story: Story, progress: Progress) -> Reading:
+        """For jobs. Only what has not been read before is read."""
+        return self._readings.get(model, story, progress)
+
+    def start(self, revision_id: int, name: Hashable, work: Callable[[Progress], Result]) -> Job[Result]:
+        """Queue work on a text. A job of that name that is still under way is returned instead."""
+        return self._jobs.start(revision_id, name, work)
+
+    def find(self, revision_id: int, name: Hashable) -> Job[Any] | None:
+        """The latest such job. Only the most recent results are kept, and none outlasts a restart."""
+        return self._jobs.find(revision_id, name)
+
+    def device(self) -> str:
+        return self.model(DEFAULT_MODEL).device
+
+    def is_quick(self, record: StoryRecord, story: Story, name: str = DEFAULT_MODEL) -> bool:
         """Whether a task on this story takes seconds, and so may start unasked."""
         return record.words <= QUICK_STORY_WORDS or self._readings.has(story)
 
     def suggest_cast(self, desk: Desk) -> Job[list[Suggestion]]:
         def work(progress: Progress) -> list[Suggestion]:
-            model = self._model(DEFAULT_MODEL)
+            model = self.model(DEFAULT_MODEL)
             reading = self._readings.get(model, desk.story, progress)
             return model.suggest_cast(reading, progress)
 
@@ -64,7 +82,7 @@ class Models:
         """The different people whom a name may mean. There are none until the story has been read."""
         if not self._readings.has(desk.story):
             return []
-        model = self._model(DEFAULT_MODEL)
+        model = self.model(DEFAULT_MODEL)
         reading = self._readings.cached(model, desk.story)
         return model.namesakes(reading, name) if reading else []
 
@@ -72,7 +90,7 @@ class Models:
         """Put new suggestions on the desk, and count them. Edits made while the story is being read are heeded."""
 
         def work(progress: Progress) -> int:
-            model = self._model(model_name)
+            model = self.model(model_name)
             reading = self._readings.get(model, desk.story, progress)
             sheet = desk.sheet()
             result = model.link(reading, make_cast(sheet.cast), *sheet.fixed_points(), progress=progress)
@@ -90,7 +108,7 @@ class Models:
         """The heatmap's frame. The model gets the gold's typed names, and neither pins nor decisions."""
 
         def work(progress: Progress) -> pd.DataFrame:
-            model, gold = self._model(model_name), self._store.gold(gold_id)
+            model, gold = self.model(model_name), self._store.gold(gold_id)
             return sweep(model, self._readings.get(model, gold.story, progress), gold, progress=progress)
 
         return self._jobs.start(record.revision_id, ("evaluate", gold_id, model_name), work)
@@ -106,11 +124,7 @@ class Models:
         """What made the run, if it can link again at once."""
         if run.model not in MODELS or not self._readings.has(story):
             return None
-        model = self._model(run.model)
+        model = self.model(run.model)
         is_fit = model.cheap_linking and model.version == run.model_version
         reading = self._readings.cached(model, story) if is_fit else None
         return Engine(model, reading) if reading else None
-
-    def _model(self, name: str) -> Model:
-        with self._loading:
-            return self._load(name)
