@@ -1,16 +1,24 @@
-"""Users' words in a figure, and figures in a page that opens offline."""
+"""Users' words in a figure, and figures on white paper: alone, or in a page that opens offline."""
 
 import html
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-# Plotly draws a fixed text colour, so the page overrides it to follow the reader's light or dark setting.
+PNG_SCALE = 3
+_WIDTH, _HEIGHT = 900, 500
 _STYLE = """
-:root { color-scheme: light dark; font-family: system-ui, sans-serif; }
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font-family: system-ui, sans-serif; color: #26231f; }
+h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
 h2 { font-size: 1.1rem; margin: 2rem 0 0; overflow-wrap: anywhere; }
-.xtick text, .ytick text, .xtitle, .colorbar text { fill: CanvasText !important; }
+button { margin-right: 0.4rem; padding: 0.25rem 0.7rem; font: inherit; font-size: 0.85rem; cursor: pointer; }
+"""
+_SAVING = f"""
+for (const button of document.querySelectorAll("button[value]")) {{
+  const chart = button.closest("section").querySelector(".plotly-graph-div"), format = button.value;
+  const scale = format === "png" ? {PNG_SCALE} : 1;
+  button.onclick = () => Plotly.downloadImage(chart, {{format, scale, width: null, height: null, filename: "figure"}});
+}}
 """
 
 
@@ -19,16 +27,33 @@ def plain(text: str) -> str:
     return html.escape(" ".join(text.split()), quote=False).replace("$", "&#36;")
 
 
-def html_page(title: str, figures: Sequence[tuple[str, go.Figure]]) -> str:
-    """A stand-alone page of headed figures, with Plotly's script inside it once."""
-    sections = "\n".join(
-        f"<h2>{html.escape(heading)}</h2>\n"
-        + figure.to_html(full_html=False, include_plotlyjs=index == 0, config={"displaylogo": False})
-        for index, (heading, figure) in enumerate(figures)
+def on_paper(figure: go.Figure) -> go.Figure:
+    """A copy of a fixed size, in ink on white, whatever the theme of the page that it came from."""
+    copy = go.Figure(figure)
+    copy.layout.template = "plotly_white"
+    return copy.update_layout(
+        width=figure.layout.width or _WIDTH,
+        height=figure.layout.height or _HEIGHT,
+        paper_bgcolor="white",
+        plot_bgcolor="white",
+        font={"family": "Helvetica, Arial, sans-serif", "color": "#26231f"},
     )
+
+
+def html_page(title: str, figures: Sequence[tuple[str, go.Figure]]) -> str:
+    """A stand-alone page of headed figures, with Plotly's script inside it once. It can save each as SVG or PNG."""
+    sections = "\n".join(_section(*headed, with_script=index == 0) for index, headed in enumerate(figures))
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{html.escape(title)}</title><style>{_STYLE}</style></head>\n"
-        f"<body><h1>{html.escape(title)}</h1>\n{sections}\n</body>\n</html>\n"
+        f"<body><h1>{html.escape(title)}</h1>\n{sections}\n<script>{_SAVING}</script></body>\n</html>\n"
     )
+
+
+def _section(heading: str, figure: go.Figure, *, with_script: bool) -> str:
+    fluid = on_paper(figure).update_layout(width=None)
+    # One button of Plotly's own bar would upload the chart, with the names in it.
+    chart = fluid.to_html(full_html=False, include_plotlyjs=with_script, config={"displayModeBar": False})
+    buttons = '<button value="svg">Save as SVG</button><button value="png">Save as PNG</button>'
+    return f"<section>{f'<h2>{html.escape(heading)}</h2>' if heading else ''}\n{chart}{buttons}</section>"
