@@ -9,6 +9,7 @@ from transformers import RobertaConfig, RobertaModel
 
 from meicore.meira.config import Config
 from meicore.meira.download import encoder_folder
+from meicore.meira.familiar import fingerprint
 from meicore.meira.network import Network
 from meicore.meira.referee import Referee
 from meicore.meira.weights import save_weights
@@ -35,7 +36,7 @@ def test_ten_times_the_words_take_about_the_same_memory(tmp_path):
     shutil.copy(encoder_folder(config.encoder, None, no_progress) / "tokenizer.json", tmp_path / "encoder")
     network = Network(config)
     network.proposer.length.data -= 10
-    save_weights(tmp_path / "weights", config, network, Referee())
+    save_weights(tmp_path / "weights", config, network, Referee(), fingerprint([]))
 
     command = [sys.executable, "-c", PROGRAM, tmp_path / "weights", tmp_path / "encoder"]
     short, long = map(json.loads, subprocess.run(command, capture_output=True, check=True).stdout.splitlines())

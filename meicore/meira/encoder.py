@@ -1,6 +1,6 @@
 """RoBERTa's lower layers, with low-rank adapters on the upper ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,11 @@ class Encoder(nn.Module):
     def _adapted(self, adapters: nn.ModuleList) -> Iterator[tuple[Adapter, nn.Linear]]:
         linears = [part for part in self.layers[self.config.frozen_layers :].modules() if isinstance(part, nn.Linear)]
         return zip((adapter for adapter in adapters if isinstance(adapter, Adapter)), linears, strict=True)
+
+    def encode(self, windows: Sequence[Window]) -> Iterator[Tensor]:
+        """Each window's word vectors."""
+        for window in windows:
+            yield self.word_vectors(window, self.frozen_states(window))
 
     def frozen_states(self, window: Window) -> Tensor:
         """returns: (n_subwords, width), which training caches."""

@@ -6,17 +6,21 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from meicore.meira.device import best_device
+from meicore.meira.device import best_device, fastest_dtype
 from meicore.meira.doubts import rank_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
+from meicore.meira.familiar import is_familiar
+from meicore.meira.forecast import seconds_a_word
 from meicore.meira.mentions import choose_mentions, choose_speakers, mention_at
 from meicore.meira.network import Network
-from meicore.meira.reading import MeiraReading, read
+from meicore.meira.reader import read
+from meicore.meira.reading import MeiraReading
+from meicore.meira.shelf import Shelf
 from meicore.meira.study import Study
 from meicore.meira.suggest import namesakes, suggest_cast
 from meicore.meira.weights import Weights, load_weights
-from meicore.model import Doubt, Progress, Reading, Suggestion, no_progress
+from meicore.model import Cost, Doubt, Progress, Reading, Suggestion, no_progress
 from meicore.story import Annotation, Entity, Mention, Span, Story, Voice
 
 _KEPT_STUDIES = 2
@@ -32,10 +36,13 @@ class Reader:
         self._busy = threading.Lock()
         self._studies = lru_cache(_KEPT_STUDIES)(lambda reading: Study(reading, weights))
 
-    def read(self, story: Story, progress: Progress) -> MeiraReading:
+    def read(self, story: Story, progress: Progress, folder: Path | None, spans: Sequence[Span] | None) -> MeiraReading:
+        shelf = Shelf(story, folder) if folder and spans is None else None
+        if shelf and (whole := shelf.whole()):
+            return whole
         with self._busy:
             self._loaded = self._loaded or self._load(progress)
-            return read(story, *self._loaded, progress)
+            return read(story, *self._loaded, progress, shelf, spans)
 
     def study(self, reading: Reading) -> Study:
         if not isinstance(reading, MeiraReading):
@@ -47,7 +54,7 @@ class Reader:
         encoder = Encoder(encoder_folder(config.encoder, self._encoder_folder, progress), config)
         encoder.merge(network.adapters)
         # Linking is many small steps, so it keeps a copy of the network on the CPU.
-        return encoder.to(self.device), copy.deepcopy(network).to(self.device)
+        return encoder.to(self.device, fastest_dtype(self.device)), copy.deepcopy(network).to(self.device)
 
 
 class Meira:
@@ -59,8 +66,27 @@ class Meira:
         self.reader = f"meira-{self.version}"
         self.device = reader.device.type
 
-    def read(self, story: Story, progress: Progress = no_progress) -> MeiraReading:
-        return self._reader.read(story, progress)
+    def read(
+        self,
+        story: Story,
+        progress: Progress = no_progress,
+        *,
+        folder: Path | None = None,
+        spans: Sequence[Span] | None = None,
+    ) -> MeiraReading:
+        return self._reader.read(story, progress, folder, spans)
+
+    def recall(self, story: Story, folder: Path) -> MeiraReading | None:
+        return Shelf(story, folder).recall()
+
+    def reading_seconds(self, words: int) -> float:
+        return words * seconds_a_word(self._reader.weights.config, self._reader.device)
+
+    def was_trained_on(self, story: Story) -> bool:
+        return is_familiar(story.text, self._reader.weights.seen)
+
+    def cost(self, reading: Reading, cast: Sequence[Entity]) -> Cost | None:
+        return None
 
     def suggest_cast(self, reading: Reading, progress: Progress = no_progress) -> list[Suggestion]:
         return suggest_cast(self._reader.study(reading), progress, hybrid=self._hybrid)

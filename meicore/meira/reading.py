@@ -1,30 +1,14 @@
-"""Read a story: encode it window by window, propose its mentions, and score how they bear on each other."""
+"""A reading: a story's proposed mentions and quotations, and how they bear on each other."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import pairwise
-from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from meicore.errors import MeiError
-from meicore.meira.document import Document, Window, prepare
-from meicore.meira.encoder import Encoder
-from meicore.meira.network import Network
-from meicore.meira.nodes import SPEAKER, Nodes, head_word, join_nodes, list_nodes
-from meicore.meira.pairs import ANTECEDENT, REACH, SAME_ENTITY, SPEAKER_REACH, SPEAKS
-from meicore.meira.proposal import best_spans
-from meicore.model import Progress, Reading, no_progress
+from meicore.meira.nodes import SPEAKER, Nodes
 from meicore.story import Span, Story
-from meicore.text.pronouns import stands_for_a_possession
-
-_STAGE = "Reading the story"
-_SURE = 3.0
-_WEAKEST_PROPOSAL = -1.5
-"""Logits. Doubtful spans are kept, since linking may yet vouch for them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +16,7 @@ class MeiraReading:
     """Each tensor has a row for each node, and lives on the CPU."""
 
     story: Story
+    read_to: int
     nodes: Nodes
     spans: Tensor
     """(n_nodes, 2) offsets in the story."""
@@ -47,6 +32,10 @@ class MeiraReading:
     def __len__(self) -> int:
         return len(self.spans)
 
+    def __bool__(self) -> bool:
+        """A story with nobody in it has still been read."""
+        return True
+
     @cached_property
     def node_by_span(self) -> dict[Span, int]:
         """Mentions only."""
@@ -56,67 +45,21 @@ class MeiraReading:
     def starting_in(self, span: Span) -> slice:
         return slice(*self.spans[:, 0].numpy().searchsorted(span).tolist())
 
-
-_TENSORS = [field.name for field in fields(MeiraReading)][2:]
-
-
-@torch.no_grad()
-def read(story: Story, encoder: Encoder, network: Network, progress: Progress = no_progress) -> MeiraReading:
-    document = prepare(story, encoder.tokenizer)
-    if not document.windows:
-        raise MeiError("The story has no words to read. Paste some text, or choose a file that has some.")
-    nodes, columns = [], []
-    for window_nodes, window_columns in _read_windows(document, encoder, network, progress):
-        nodes.append(window_nodes)
-        columns.append(window_columns)
-    return MeiraReading(story, join_nodes(nodes), *(torch.cat(column) for column in zip(*columns, strict=True)))
+    def tensors(self) -> dict[str, Tensor]:
+        return {"nodes": torch.stack(self.nodes, 1), **{name: getattr(self, name) for name in _COLUMNS}}
 
 
-def save_reading(reading: Reading, path: Path) -> None:
-    assert isinstance(reading, MeiraReading)
-    save_file({"nodes": torch.stack(reading.nodes), **{name: getattr(reading, name) for name in _TENSORS}}, path)
+_COLUMNS = [field.name for field in fields(MeiraReading)][3:]
 
 
-def load_reading(story: Story, path: Path) -> MeiraReading:
-    tensors = load_file(path)
-    return MeiraReading(story, Nodes(*tensors.pop("nodes")), **tensors)
+def from_tensors(story: Story, read_to: int, tensors: dict[str, Tensor]) -> MeiraReading:
+    return MeiraReading(story, read_to, Nodes(*tensors["nodes"].T.contiguous()), *(tensors[name] for name in _COLUMNS))
 
 
-def _read_windows(
-    document: Document, encoder: Encoder, network: Network, progress: Progress
-) -> Iterator[tuple[Nodes, list[Tensor]]]:
-    """Only the last REACH node vectors are kept, so the model's memory does not grow with the story."""
-    words = document.words
-    recent_nodes = Nodes(*torch.zeros(len(Nodes._fields), 0, dtype=torch.long))
-    recent_vectors = network.kind[:0]
-    progress(_STAGE, 0, len(words))
-    for window in document.windows:
-        nodes, vectors, odds = _propose(document, window, encoder, network)
-        progress(_STAGE, window.words.stop, len(words))
-        recent_nodes = join_nodes([recent_nodes.select(slice(-REACH, None)), nodes])
-        recent_vectors = torch.cat([recent_vectors[-REACH:], vectors])
-        band = network.pairs(recent_vectors, recent_nodes.to(vectors.device), len(recent_vectors) - len(vectors))
-        spans = [words.characters(*ends) for ends in zip(nodes.first.tolist(), nodes.last.tolist(), strict=True)]
-        scores = (
-            network.traits(vectors),
-            network.identity(vectors),
-            band[..., ANTECEDENT],
-            band[..., SAME_ENTITY],
-            band[:, :SPEAKER_REACH, SPEAKS],
-        )
-        yield nodes, [torch.tensor(spans, dtype=torch.long).reshape(-1, 2), odds, *(s.half().cpu() for s in scores)]
-
-
-def _propose(document: Document, window: Window, encoder: Encoder, network: Network) -> tuple[Nodes, Tensor, Tensor]:
-    """returns: a window's nodes, their vectors, and the probability that each is a mention"""
-    words, logits = network.propose(document, window, encoder.word_vectors(window, encoder.frozen_states(window)))
-    logits, offset = logits.amax(-1).cpu(), window.words.start
-    for at, pair in enumerate(pairwise(document.words.forms[window.words]), 1):
-        if stands_for_a_possession(*pair):  # the corpora leave these unmarked
-            logits[at, 0] = _SURE
-    spans = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda span: float(logits[span[0], span[1] - span[0]]))
-    best_by_head = {head_word(document, a + offset, b + offset): (a + offset, b + offset) for a, b in spans}
-    nodes = list_nodes(document, window.words, best_by_head.values())
-    is_mention = nodes.kind != SPEAKER
-    odds = logits[nodes.first - offset, (nodes.last - nodes.first) * is_mention].sigmoid() * is_mention
-    return nodes, network.node_vectors(window, words, nodes), odds
+def join_readings(parts: Sequence[MeiraReading]) -> MeiraReading:
+    """Consecutive stretches of one story."""
+    if len(parts) == 1:
+        return parts[0]
+    tables = [part.tensors() for part in parts]
+    joined = {name: torch.cat([table[name] for table in tables]) for name in tables[0]}
+    return from_tensors(parts[0].story, parts[-1].read_to, joined)

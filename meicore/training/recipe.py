@@ -10,8 +10,9 @@ from meicore.meira.device import best_device, fastest_dtype
 from meicore.meira.document import prepare
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
+from meicore.meira.familiar import fingerprint
 from meicore.meira.network import Network
-from meicore.meira.reading import read
+from meicore.meira.reader import read
 from meicore.meira.referee import Referee
 from meicore.meira.weights import save_weights
 from meicore.model import Progress
@@ -48,7 +49,8 @@ def train(
     encoder.to(fastest_dtype(device))
     stage = Stage("Training the referee", work / "referee.pt", epochs.referee, 3e-3, inputs)
     _fit_referee(referee, network, encoder, corpora.held_out, stage, progress)
-    save_weights(output, config, network, referee)
+    examples = (*corpora.public, *corpora.labelled, *corpora.held_out)
+    save_weights(output, config, network, referee, fingerprint(example.text for example in examples))
 
 
 def _fit_referee(
