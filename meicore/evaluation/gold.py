@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
+from meicore.errors import MeiError
 from meicore.formats.naming import without_possessive
 from meicore.story import Annotation, Entity, Mention, Span, Status
 from meicore.text.ranges import merge
@@ -18,8 +19,29 @@ _GOLD_STATUSES = {Status.CHECKED, Status.ADJUDICATED}
 
 def gold_mentions(gold: Annotation) -> list[Mention]:
     """The cast's accepted mentions in reviewed ranges, in reading order, each with any closing 's cut."""
-    accepted = (m for m in gold.mentions if m.status in _GOLD_STATUSES and m.entity is not None)
-    return sorted(inside(gold.reviewed, map(_cut_possessive, accepted)), key=lambda mention: mention.span)
+    return [mention for mention in marked_mentions(gold) if mention.entity is not None]
+
+
+def marked_mentions(gold: Annotation) -> list[Mention]:
+    """The same, with the mentions of those outside the cast."""
+    accepted = (mention for mention in gold.mentions if mention.status in _GOLD_STATUSES)
+    return sorted(inside(gold.reviewed, map(cut_possessive, accepted)), key=lambda mention: mention.span)
+
+
+def gold_spans(gold: Annotation) -> list[Span]:
+    """What a model is given in the gold-mention setting: where the mentions are, and not whose."""
+    return list(dict.fromkeys(mention.span for mention in marked_mentions(gold)))
+
+
+def standing_mentions(gold: Annotation, predicted: Annotation) -> list[Mention]:
+    """The predicted mentions that are scored: those in the gold's reviewed ranges, each once."""
+    if gold.text != predicted.text:
+        raise MeiError("The gold and the tags are for different texts, so their offsets cannot be compared.")
+    return distinct(inside(gold.reviewed, (m for m in predicted.mentions if m.status != Status.REJECTED)))
+
+
+def distinct(mentions: Iterable[Mention]) -> list[Mention]:
+    return list({(mention.span, mention.entity): mention for mention in mentions}.values())
 
 
 def inside(ranges: Sequence[Span], mentions: Iterable[Mention]) -> list[Mention]:
@@ -37,9 +59,10 @@ def by_frequency(gold: Annotation) -> list[tuple[Entity, int]]:
 
 
 def with_cast(gold: Annotation, entities: Sequence[Entity]) -> Annotation:
-    """The gold for these entities alone."""
+    """The gold for these entities. Everyone else's mentions stay, as those of someone outside the cast."""
     ids = {entity.id for entity in entities}
-    return replace(gold, entities=tuple(entities), mentions=tuple(m for m in gold.mentions if m.entity in ids))
+    mentions = tuple(m if m.entity in ids else replace(m, entity=None) for m in gold.mentions)
+    return replace(gold, entities=tuple(entities), mentions=mentions)
 
 
 def major_entities(gold: Annotation, top: int = MAJOR_ENTITIES) -> Annotation:
@@ -63,6 +86,6 @@ def closest_span(name: str, wordings: Mapping[Span, str]) -> Span:
     return max(wordings, key=lambda span: fuzz.ratio(wordings[span].casefold(), name.casefold()))
 
 
-def _cut_possessive(mention: Mention) -> Mention:
+def cut_possessive(mention: Mention) -> Mention:
     text = without_possessive(mention.text)
     return mention if text == mention.text else replace(mention, end=mention.start + len(text), text=text)

@@ -1,16 +1,18 @@
-"""Precision, recall and F1 by exact span, and the paper's two averages. All are fractions of 1."""
+"""Precision, recall and F1 by exact span or by head word, and the paper's two averages. All are fractions of 1."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap, zip_longest
 from statistics import fmean
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from meicore.errors import MeiError
-from meicore.evaluation.gold import gold_mentions, inside
-from meicore.story import Annotation, Mention, Span, Status
+from meicore.evaluation.gold import distinct, marked_mentions, standing_mentions
+from meicore.evaluation.kinds import head_of
+from meicore.story import Annotation, Mention, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +52,47 @@ class Scored(Protocol):
     def support(self) -> int: ...
 
 
-def score(gold: Annotation, predicted: Annotation) -> dict[str, Counts]:
+class Pair(NamedTuple):
+    """A gold mention and the predicted one in its place. Either may be missing, or be nobody's in the cast."""
+
+    gold: Mention | None
+    predicted: Mention | None
+
+    @property
+    def mention(self) -> Mention:
+        mention = self.gold or self.predicted
+        assert mention is not None
+        return mention
+
+    @property
+    def entities(self) -> tuple[str | None, str | None]:
+        return self.gold.entity if self.gold else None, self.predicted.entity if self.predicted else None
+
+
+def score(gold: Annotation, predicted: Annotation, by_head: bool = False) -> dict[str, Counts]:
     """Each gold entity's counts, by its id, within the ranges that were reviewed."""
-    if gold.text != predicted.text:
-        raise MeiError("The gold and the tags are for different texts, so their offsets cannot be compared.")
-    standing = (mention for mention in predicted.mentions if mention.status != Status.REJECTED)
-    wanted, found = _by_entity(gold_mentions(gold)), _by_entity(inside(gold.reviewed, standing))
-    return {entity.id: _compare(wanted[entity.id], found[entity.id]) for entity in gold.entities}
+    return count(gold, pair_mentions(gold, predicted, by_head=by_head))
+
+
+def pair_mentions(gold: Annotation, predicted: Annotation, *, by_head: bool = False) -> list[Pair]:
+    """In reading order. Mentions pair one to one, by their span or by their head word."""
+    places: dict[Span | int, tuple[list[Mention], list[Mention]]] = defaultdict(lambda: ([], []))
+    for side, mentions in enumerate((distinct(marked_mentions(gold)), standing_mentions(gold, predicted))):
+        for mention in mentions:
+            places[head_of(mention) if by_head else mention.span][side].append(mention)
+    pairs = [pair for wanted, found in places.values() for pair in _pair_up(wanted, found)]
+    return sorted(pairs, key=lambda pair: pair.mention.span)
+
+
+def count(gold: Annotation, pairs: Iterable[Pair]) -> dict[str, Counts]:
+    outcomes = Counter(pair.entities for pair in pairs)
+    wanted: Counter[str | None] = Counter()
+    found: Counter[str | None] = Counter()
+    for (truth, guess), number in outcomes.items():
+        wanted[truth] += number
+        found[guess] += number
+    right = {entity.id: outcomes[entity.id, entity.id] for entity in gold.entities}
+    return {id_: Counts(tp, found[id_] - tp, wanted[id_] - tp) for id_, tp in right.items()}
 
 
 def macro_f1(documents: Iterable[Iterable[Scored]]) -> float:
@@ -76,12 +112,13 @@ def _with_gold(documents: Iterable[Iterable[Scored]]) -> Sequence[Sequence[Score
     return kept
 
 
-def _by_entity(mentions: Iterable[Mention]) -> dict[str | None, set[Span]]:
-    spans: dict[str | None, set[Span]] = defaultdict(set)
-    for mention in mentions:
-        spans[mention.entity].add(mention.span)
-    return spans
-
-
-def _compare(wanted: set[Span], found: set[Span]) -> Counts:
-    return Counts(tp=len(wanted & found), fp=len(found - wanted), fn=len(wanted - found))
+def _pair_up(wanted: list[Mention], found: list[Mention]) -> Iterator[Pair]:
+    """Several mentions may share a place. Those that agree on the entity pair first."""
+    unpaired = []
+    for mention in wanted:
+        if agreeing := next((other for other in found if other.entity == mention.entity), None):
+            found.remove(agreeing)
+            yield Pair(mention, agreeing)
+        else:
+            unpaired.append(mention)
+    yield from starmap(Pair, zip_longest(unpaired, found))

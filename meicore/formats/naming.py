@@ -18,7 +18,7 @@ def without_possessive(wording: str) -> str:
 
 def designative_phrase(wordings: Sequence[str]) -> str:
     """The commonest wording that is no pronoun, the earliest on a tie; "I" for a nameless first person."""
-    names = [without_possessive(wording) for wording in wordings if not _is_pro_form(wording)]
+    names = [without_possessive(wording) for wording in wordings if not is_pro_form(wording)]
     if not names and any(pronoun_of(wording) == Pronoun.I for wording in wordings):
         return NARRATOR_NAME
     candidates = names or wordings
@@ -26,6 +26,6 @@ def designative_phrase(wordings: Sequence[str]) -> str:
     return max(candidates, key=lambda wording: counts[wording.lower()])
 
 
-def _is_pro_form(wording: str) -> bool:
+def is_pro_form(wording: str) -> bool:
     # Tokenisers take "I." at the end of a sentence for an initial, and leave the stop on it.
     return pronoun_of(wording.rstrip(".")) != Pronoun.NONE or wording.lower() in _OTHER_PRO_FORMS
