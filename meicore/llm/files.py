@@ -1,0 +1,17 @@
+"""Small files in the data folder, which several threads and processes may write at once."""
+
+import uuid
+from pathlib import Path
+
+from meicore.errors import MeiError
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Whole, or not at all."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise MeiError(f"Cannot write {path}: {error.strerror}. Free some space, or make it writable.") from None
