@@ -73,7 +73,9 @@ def _edit(home: Path, saved: Settings | None, *, on_server: bool) -> None:
         at_once = st.number_input("Requests at once", 1, MOST_AT_ONCE, old.concurrency, disabled=not on_server)
     fast = st.checkbox("Find the mentions with the smaller, quicker MEIRa", old.fast)
     chosen = {"model": model, "base_url": url, "strategy": strategy, "budget": budget, "context": context}
-    new = Settings.model_validate({**old.model_dump(), **chosen, "concurrency": at_once, "fast": fast}) if model else None
+    new = (
+        Settings.model_validate({**old.model_dump(), **chosen, "concurrency": at_once, "fast": fast}) if model else None
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Save the LLM", type="primary", disabled=new in (None, saved)):
             save_settings(home, new)
@@ -119,7 +121,9 @@ def _local_model(known: str | None) -> str:
         with st.spinner("Looking for a GPU…"):
             st.session_state["llm-proposal"] = propose(free_gpu_gigabytes())
     proposed, reason = st.session_state["llm-proposal"]
-    model = st.text_input("Model", known or proposed, help="A name on Hugging Face, or a folder. It is downloaded once.")
+    model = st.text_input(
+        "Model", known or proposed, help="A name on Hugging Face, or a folder. It is downloaded once."
+    )
     st.caption(f"Proposed for this computer: `{proposed}`. {reason}")
     return (model or "").strip()
 

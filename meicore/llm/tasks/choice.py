@@ -1,0 +1,86 @@
+"""Our prompt: a multiple choice for each given mention, answered in two tokens and with no copy of the text."""
+
+import json
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from meicore.llm.briefing import LONGEST_NOTE, section
+from meicore.llm.passages import Passage, later
+from meicore.llm.script import Mark, any_number
+from meicore.llm.tasks.examples import Example
+from meicore.llm.tasks.task import CAST, NOTE_TOKENS, Answer, Question, Task, answer_from
+
+# Most tokenizers have one token for a space and one or two letters, but need two or three for a space and a number.
+_KEYS = [first + second for first in ("", "a", "b") for second in ascii_lowercase]
+_CHOICE = re.compile(r"\b([a-z]{1,2})\W{0,5}?(\d{1,6})\b")
+_NOTE = re.compile(r'"(\d{1,6})" ?: ?"([^"]*)"')
+_NOTE_PATTERN = rf'[^"\\\x00-\x1f]{{0,{LONGEST_NOTE}}}'
+_MOST_NEW_NOTES = 4
+
+
+class Choice(Task):
+    stage = "Asking the LLM who is who"
+    instructions = (
+        'You say whom each marked mention in a passage of a story refers to. In speech, "I" is the speaker and '
+        f'"you" the listener. {CAST} So is <later>.\nEach mention in <passage> is written [mention](key). Reply with '
+        "one JSON object. If <notes> asks you to describe some entities, first give a dozen words at most under each "
+        "one's number. Then under \"answers\" give every key in alphabetical order, each joined to its entity's "
+        "number, or to 0 for anything outside the cast."
+    )
+    span_tokens = (4, 2)
+    most_asked = len(_KEYS)
+
+    def ask(self, passage: Passage) -> Question:
+        marks = [Mark(span, "[", f"]({key})") for key, span in zip(_KEYS, passage.asked, strict=False)]
+        new = self._newcomers(passage)
+        text = (
+            self.briefing.before(passage, f"Describe {', '.join(f'#{number}' for number in new)}." if new else "")
+            + section("passage", self.script.show(passage.span, marks))
+            + section("later", self.script.show(later(self.script.text, passage)))
+        )
+        choices = " ".join(key + any_number(0, len(self.briefing.cast)) for key in _KEYS[: len(marks)])
+        # One string for all the answers: a field for each would take three times the tokens.
+        fields = {**{str(number): _NOTE_PATTERN for number in new}, "answers": choices}
+        schema = {
+            "type": "object",
+            "properties": {name: {"type": "string", "pattern": f"^{pattern}$"} for name, pattern in fields.items()},
+            "required": list(fields),
+            "additionalProperties": False,
+        }
+        return Question(text, r"\{" + ", ".join(f'"{name}": "{p}"' for name, p in fields.items()) + r"\}", schema)
+
+    def read(self, passage: Passage, reply: str) -> Answer:
+        """Each answer carries its key, so a lost or added word shifts no other."""
+        given: dict[str, set[int]] = {}
+        for key, number in _CHOICE.findall(_NOTE.sub("", reply).split("answers", 1)[-1]):
+            given.setdefault(key, set()).add(int(number))
+        keyed = zip(_KEYS, passage.asked, strict=False)
+        labels = {span: min(given[key]) for key, span in keyed if len(given.get(key, ())) == 1}
+        notes = {int(number): note for number, note in _NOTE.findall(reply)}
+        return answer_from(passage, labels, notes, len(self.briefing.cast))
+
+    def demonstrate(self, example: Example) -> Iterator[tuple[Passage, str]]:
+        passage = example.passage(given=True)
+        notes = {str(number): example.notes[number] for number in self._newcomers(passage)}
+        answers = " ".join(f"{key}{tag.label}" for key, tag in zip(_KEYS, example.tags, strict=False))
+        yield passage, json.dumps({**notes, "answers": answers})
+
+    @property
+    def note_tokens(self) -> int:
+        return NOTE_TOKENS
+
+    def _newcomers(self, passage: Passage) -> list[int]:
+        """Each entity is described once, where a passage first names it, and the description is carried on."""
+        text = self.script.wording(passage.span).casefold()
+        named = [
+            number
+            for number, entity in enumerate(self.briefing.cast, 1)
+            if number not in self.briefing.notes
+            and any(_occurs(word, text) for name in (entity.name, *entity.aliases) for word in name.split()[-1:])
+        ]
+        return named[:_MOST_NEW_NOTES]
+
+
+def _occurs(word: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![a-z]){re.escape(word.casefold())}(?![a-z])", text))
