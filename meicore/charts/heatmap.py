@@ -1,73 +1,89 @@
-"""Each entity's F1 across entity counts."""
+"""Scores across entity counts: of one model, of two with their difference, and over many stories."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from meicore.charts.grid import Cell, Panel, grid, short
 from meicore.charts.page import plain
+from meicore.evaluation.sweep import METRICS, Metric
 
-_ROW_HEIGHT = 44
-_LONGEST_LABEL = 32
-_CLEAR = "rgba(0,0,0,0)"
-
-
-def heatmap(frame: pd.DataFrame) -> go.Figure:
-    """Draw the frame that `sweep` returns. The background is clear, so it suits a light or a dark page."""
-    figure = go.Figure(_cells(frame))
-    entities = frame.drop_duplicates("rank")
-    sizes = sorted(frame["targets"].unique().tolist())
-    # Rows stand at their rank, not their name: two entities may share a name.
-    labels = [f"{plain(_shortened(row.name))} ({row.support})" for row in entities.itertuples()]
-    figure.update_yaxes(tickvals=entities["rank"].tolist(), ticktext=labels, autorange="reversed")
-    figure.update_xaxes(tickvals=sizes, ticktext=[_column(size) for size in sizes], title="Entities asked for")
-    axis = {"showgrid": False, "zeroline": False, "fixedrange": True, "automargin": True, "ticklabelstandoff": 6}
-    return figure.update_layout(
-        xaxis=axis,
-        yaxis=axis,
-        height=130 + _ROW_HEIGHT * max(len(entities), 2),
-        margin={"l": 10, "r": 10, "t": 30, "b": 60},
-        paper_bgcolor=_CLEAR,
-        plot_bgcolor=_CLEAR,
-        # That button uploads the chart, with the names in it, to Plotly.
-        modebar={"remove": ["sendChartToCloud"], "bgcolor": _CLEAR, "color": "gray", "activecolor": "gray"},
-    )
+# Lightness falls all the way, so the scale reads in grey print and with any colour blindness.
+_SCORES = [(0, "#fff6e0"), (0.4, "#f5e6a8"), (0.6, "#bcdca9"), (0.75, "#74c0ab"), (0.88, "#2f8799"), (1, "#1d5373")]
+_DIFFERENCES = [(0, "#b3470b"), (0.25, "#f0b078"), (0.5, "#eeebe4"), (0.75, "#8fbcdb"), (1, "#1f5c99")]
+_SMALLEST_DIFFERENCE_SCALE = 0.2
+_COLUMNS_THAT_FIT_WORDS = 10
+_ASKED = "Entities asked for"
 
 
-def _cells(frame: pd.DataFrame) -> go.Heatmap:
-    described = frame.assign(
-        label=frame["f1"].map("{:.2f}".format), hover=[_describe(row) for row in frame.itertuples()]
-    )
-    grid = described.pivot(index="rank", columns="targets")
-    return go.Heatmap(
-        x=grid["f1"].columns.tolist(),
-        y=grid.index.tolist(),
-        z=grid["f1"].to_numpy().tolist(),
-        text=grid["label"].fillna("").to_numpy().tolist(),
-        hovertext=grid["hover"].fillna("").to_numpy().tolist(),
-        texttemplate="%{text}",
-        textfont={"size": 14},
-        hoverinfo="text",
-        hoverongaps=False,
-        zmin=0,
-        zmax=1,
-        colorscale="Viridis",
-        colorbar={"title": "F1", "thickness": 12, "outlinewidth": 0},
-        xgap=2,
-        ygap=2,
-    )
+def heatmap(frame: pd.DataFrame, metric: Metric = "f1") -> go.Figure:
+    """Draw the frame that `sweep` returns."""
+    panel = Panel(_ASKED, _entity_cells(frame, metric), _score_colours(METRICS[metric]))
+    return grid([panel], _entity_labels(frame), _column_labels(frame, panels=1))
 
 
-def _describe(row: Any) -> str:
-    return (
-        f"<b>{plain(row.name)}</b>, {_column(row.targets)}<br>F1 {row.f1:.2f}<br>"
-        f"Precision {row.precision:.2f}<br>Recall {row.recall:.2f}<br>Support {row.support}"
-    )
+def side_by_side(frames: Sequence[pd.DataFrame], names: Sequence[str], metric: Metric = "f1") -> go.Figure:
+    """Two models' sweeps of one gold, and the first's score less the second's."""
+    panels = [
+        Panel(f"<b>{short(name)}</b>", _entity_cells(frame, metric), _score_colours(None))
+        for frame, name in zip(frames, names, strict=True)
+    ]
+    gaps = [_difference(one, other, names) for one, other in zip(panels[0].cells, panels[1].cells, strict=True)]
+    reach = max(_SMALLEST_DIFFERENCE_SCALE, *(abs(cell.value) for cell in gaps))
+    colours = {"colorscale": _DIFFERENCES, "cmin": -reach, "cmax": reach}
+    panels.append(Panel("<b>Difference</b>: left minus middle", gaps, colours))
+    figure = grid(panels, _entity_labels(frames[0]), _column_labels(frames[0], panels=3))
+    return figure.update_traces(textfont_size=12).update_layout(width=1400)
 
 
-def _column(targets: int) -> str:
+def over_stories(rows: Sequence[tuple[str, pd.DataFrame]], metric: Metric = "f1") -> go.Figure:
+    """A row for each title and its frame from `column_means`."""
+    cells = [
+        _cell(place, mean, metric, title, f"Mean of {mean.entities} entities, support {mean.support}")
+        for place, (title, means) in enumerate(rows, 1)
+        for mean in means.itertuples()
+    ]
+    panel = Panel(_ASKED, cells, _score_colours(METRICS[metric]))
+    columns = _column_labels(pd.concat(means for _, means in rows), panels=1)
+    return grid([panel], [short(title) for title, _ in rows], columns)
+
+
+def column_name(targets: int) -> str:
     return "alone" if targets == 1 else f"top {targets}"
 
 
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+def _entity_cells(frame: pd.DataFrame, metric: Metric) -> list[Cell]:
+    return [_cell(row.rank, row, metric, row.name, f"Support {row.support}") for row in frame.itertuples()]
+
+
+def _cell(place: int, scores: Any, metric: Metric, name: str, footing: str) -> Cell:
+    lines = [f"{label} {getattr(scores, key):.2f}" for key, label in METRICS.items()]
+    hover = "<br>".join([f"<b>{plain(name)}</b>, {column_name(scores.targets)}", *lines, footing])
+    value = getattr(scores, metric)
+    return Cell(place, scores.targets, value, f"{value:.2f}", hover)
+
+
+def _difference(one: Cell, other: Cell, names: Sequence[str]) -> Cell:
+    gap = one.value - other.value
+    label = f"{gap:+.2f}".replace("0.", ".").replace("-", "−") if round(gap, 2) else "0"
+    lines = [f"{plain(name)} {cell.label}" for name, cell in zip(names, (one, other), strict=True)]
+    hover = "<br>".join([one.hover.partition("<br>")[0], *lines, f"Difference {label}"])
+    return Cell(one.row, one.column, gap, label, hover)
+
+
+def _entity_labels(frame: pd.DataFrame) -> list[str]:
+    return [f"{short(row.name)} ({row.support})" for row in frame.drop_duplicates("rank").itertuples()]
+
+
+def _column_labels(frame: pd.DataFrame, *, panels: int) -> list[str]:
+    sizes = range(1, frame["targets"].max() + 1)
+    if len(sizes) * panels <= _COLUMNS_THAT_FIT_WORDS:
+        return [column_name(size) for size in sizes]
+    return ["alone", *map(str, sizes[1:])]
+
+
+def _score_colours(legend: str | None) -> dict[str, Any]:
+    bar = {"title": legend, "thickness": 10, "outlinewidth": 0, "len": 1, "ypad": 0}
+    return {"colorscale": _SCORES, "cmin": 0, "cmax": 1, "showscale": legend is not None, "colorbar": bar}

@@ -1,0 +1,98 @@
+"""Get the trials' outcomes, or show what stands in the way: work in progress, a slow reading, a cost or an error."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from meicore.evaluation.outcome import Outcome
+from meicore.evaluation.sweep import total_cost
+from meicore.model import Cost
+from meicore.ui.evaluation.choices import name_of
+from meicore.ui.llm_consent import confirmed
+from meicore.ui.session import workspace
+from meicore.ui.widgets import counted, literal, show_error
+from meicore.workspace import Job, Workspace
+from meicore.workspace.evaluating import Evaluator, Halted, State, Trial, Unread
+
+_BLINK_SECONDS = 0.4
+
+
+def evaluator() -> Evaluator:
+    return _evaluator(workspace())
+
+
+@st.cache_resource(show_spinner=False, max_entries=1, hash_funcs={Workspace: id})
+def _evaluator(opened: Workspace) -> Evaluator:
+    return Evaluator(opened)
+
+
+def outcomes(trials: Sequence[Trial]) -> list[Outcome | None]:
+    """None for each that is not ready."""
+    states = evaluator().states(trials)
+    if jobs := _jobs(states):
+        jobs[-1].wait(_BLINK_SECONDS)  # work that is over in a moment needs no progress bar
+        states = evaluator().states(trials)
+    pairs = list(zip(trials, states, strict=True))
+    with st.container(key="waiting"):
+        if jobs := _jobs(states):
+            _watch(jobs, [trial for trial, state in pairs if state is None or isinstance(state, Job)], len(trials))
+        else:
+            _offer_reading([(trial, state) for trial, state in pairs if isinstance(state, Unread)])
+            _ask_for_cost([(trial, state) for trial, state in pairs if isinstance(state, Cost)])
+            _offer_again([(trial, state) for trial, state in pairs if isinstance(state, Halted)])
+    return [state if isinstance(state, Outcome) else None for state in states]
+
+
+def allow(trials: Sequence[Trial]) -> None:
+    for trial in trials:
+        evaluator().allow(trial)
+
+
+def _jobs(states: Sequence[State]) -> list[Job[Any]]:
+    return [state for state in states if isinstance(state, Job)]
+
+
+@st.fragment(run_every=0.5)
+def _watch(jobs: Sequence[Job[Any]], unfinished: Sequence[Trial], total: int) -> None:
+    if not (active := [job for job in jobs if job.is_active]):
+        st.rerun()
+    done = total - len(unfinished) + len(jobs) - len(active)
+    running = max(active, key=lambda job: job.fraction)
+    place = f" ({done + 1} of {total})" if total > 1 else ""
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.progress((done + running.fraction) / total, f"{literal(running.stage)}{place}…")
+        st.button("Stop", type="tertiary", on_click=evaluator().stop, args=(unfinished,))
+
+
+def _offer_reading(unread: Sequence[tuple[Trial, Unread]]) -> None:
+    if not unread:
+        return
+    stories = len({trial.record.id for trial, _ in unread})
+    what = literal(f"“{unread[0][0].record.title}”") if stories == 1 else counted(stories, "story", "stories")
+    how = " with the gold’s mentions" if unread[0][0].gold_mentions else ""
+    seconds = sum(state.seconds for _, state in unread)
+    time = f"about {round(seconds / 60)} minutes" if seconds > 90 else "a minute or so" if seconds > 30 else "seconds"
+    st.markdown(f"The model has yet to read {what}{how}. That should take {time}, once its encoder is downloaded.")
+    st.button("Score the model", type="primary", on_click=allow, args=([trial for trial, _ in unread],))
+
+
+def _ask_for_cost(costly: Sequence[tuple[Trial, Cost]]) -> None:
+    if cost := total_cost([cost for _, cost in costly]):
+        st.markdown("A heatmap runs the model once for each cast. This is the cost of all those runs together.")
+        # A press counts only for the trials that it was shown for.
+        if confirmed(cost, f"heatmap-{hash(tuple((trial.key, own) for trial, own in costly))}"):
+            for trial, own in costly:
+                evaluator().allow(trial, own)
+            st.rerun()
+
+
+def _offer_again(halted: Sequence[tuple[Trial, Halted]]) -> None:
+    if not halted:
+        return
+    for error, trial in {state.error: trial for trial, state in halted}.items():
+        if error:
+            show_error(f"{name_of(trial)} on “{trial.record.title}”: {error}")
+        else:
+            st.markdown("Scoring was stopped.")
+    st.button("Try again", on_click=allow, args=([trial for trial, _ in halted],))
