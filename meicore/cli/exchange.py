@@ -13,9 +13,8 @@ from meicore.cli import options
 from meicore.cli.options import Format
 from meicore.cli.output import check_output, notice, write_output
 from meicore.errors import MeiError
-from meicore.formats.files import printable, read_bytes
+from meicore.formats.files import printable
 from meicore.paths import DATABASE_FILE, data_home
-from meicore.story import Status
 from meicore.tagger import MAX_CAST
 
 if TYPE_CHECKING:
@@ -29,23 +28,27 @@ _CHOICES_LISTED = 20
 
 
 def import_(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Our JSON, CoNLL-2012 or plain stories.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Stories, our JSON, CoNLL, CoNLL-U or brat.")],
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose desk takes the work, whatever the files say.")
     ] = None,
     top: Annotated[
-        int | None, typer.Option(min=1, max=MAX_CAST, metavar="K", help="How many of CoNLL's clusters make the cast.")
+        int | None,
+        typer.Option(min=1, max=MAX_CAST, metavar="K", help="How many of a corpus's clusters make the cast."),
     ] = None,
 ) -> None:
     """Add stories and annotators' work to the library. Nobody's work here is replaced, and nothing is added twice."""
+    from meicore.formats.incoming import read_with_text
+
     failures = 0
+    texts = {path.with_suffix(".txt") for path in paths if path.suffix.lower() == ".ann"}
     with _workspace() as workspace:
         importer, at_work = workspace.importer(), workspace.annotators()[0].name
         others: set[str | None] = set()
-        for path in paths:
+        for path in (path for path in paths if path not in texts):
             name = options.as_typed(path.name)
             try:
-                outcomes = importer.add(read_bytes(path), name, annotator and options.as_typed(annotator), top)
+                outcomes = importer.add(read_with_text(path), name, annotator and options.as_typed(annotator), top)
             except MeiError as error:
                 notice(f"Error: {error}" if name in str(error) else f"Error: {name}: {error}")
                 failures += 1
@@ -70,7 +73,7 @@ def export(
     output: options.OutputPath = None,
 ) -> None:
     """Write an annotator's work on a story, or a gold version. Of the formats, only JSON loses nothing."""
-    from meicore.formats.outgoing import dumps
+    from meicore.formats.outgoing import dumps, unmarked_suggestions
 
     if annotator is not None and gold is not None:
         raise MeiError("Give --annotator or --gold, not both: a gold version has its own annotator.")
@@ -82,9 +85,8 @@ def export(
         work = workspace.versions.work(record, version)
     write_output(dumps(work, format_), output)
     notice(f"Exported {'the gold' if version.gold else 'the desk of'} “{version.name}” for “{record.title}”.")
-    unchecked = sum(mention.status == Status.SUGGESTED for mention in work.annotation.mentions)
-    if format_ == Format.CONLL and unchecked:
-        notice(f"CoNLL cannot mark the unchecked suggestions, of which it has {unchecked:,}. --gold leaves them out.")
+    if warning := unmarked_suggestions(work, format_):
+        notice(f"{warning} --gold leaves them out.")
 
 
 def revise(

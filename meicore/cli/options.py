@@ -1,26 +1,19 @@
 """Arguments and options that several commands take."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from meicore.errors import MeiError
+from meicore.formats.outgoing import Format as Format  # noqa: PLC0414 (the commands take it from here)
 from meicore.story import Story
 from meicore.tagger import MODELS
 
 DEFAULT_MODEL = "meira-h"
 MODEL_HELP = f"{', '.join(MODELS)}, llm:MODEL, or a folder of weights."
 
-
-class Format(StrEnum):
-    JSON = "json"
-    CSV = "csv"
-    CONLL = "conll"
-
-
-StoryPath = Annotated[Path, typer.Argument(metavar="STORY", help="A plain-text file.")]
+StoryPath = Annotated[Path, typer.Argument(metavar="STORY", help="The file that holds the story.")]
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=MODEL_HELP)]
 Fast = Annotated[bool, typer.Option("--fast", help="Use the smaller encoder: quicker, and a little less accurate.")]
 BaseUrl = Annotated[
@@ -40,14 +33,13 @@ OutputPath = Annotated[
 
 
 def choose_format(asked: Format | None, output: Path | None, default: Format) -> Format:
-    suffix = output.suffix.lower().lstrip(".") if output else ""
+    suffix = output.suffix.lower() if output else ""
     if asked or not suffix:
         return asked or default
-    try:
-        return Format(suffix)
-    except ValueError:
-        endings = ", ".join(f".{format_}" for format_ in Format)
-        raise MeiError(f"No format is known for {output}. End the name in {endings}, or choose with -f.") from None
+    if known := next((format_ for format_ in Format if suffix in (format_.suffix, f".{format_}")), None):
+        return known
+    endings = ", ".join(format_.suffix for format_ in Format)
+    raise MeiError(f"No format is known for {output}. End the name in {endings}, or choose with -f.")
 
 
 def open_story(path: Path) -> Story:

@@ -38,10 +38,12 @@ def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
                 draft.touch()
 
 
-def write_output(text: str, path: Path | None) -> None:
+def write_output(content: str | bytes, path: Path | None) -> None:
     """A file is replaced whole or not at all."""
-    data = text.encode("utf-8")
+    data = content.encode("utf-8") if isinstance(content, str) else content
     if path is None:
+        if isinstance(content, bytes) and sys.stdout.isatty():
+            raise MeiError("This format is not text, so a terminal cannot show it. Give a file name with -o.")
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
         return

@@ -1,17 +1,14 @@
 """What sort of mention a wording is, which word is its head, and whether it stands in speech."""
 
-import re
 from bisect import bisect_right
 from enum import StrEnum
 from functools import lru_cache
 
-from meicore.formats.naming import is_pro_form, without_possessive
+from meicore.formats.naming import head_offset, is_pro_form, without_possessive
 from meicore.story import Mention, Span, Story
-from meicore.text.names import core_of, parse_name
+from meicore.text.names import parse_name
 from meicore.text.quotations import find_quotations
 from meicore.text.words import split_words
-
-_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[,(—]|--")
 
 
 class Kind(StrEnum):
@@ -35,12 +32,8 @@ def kind_of(wording: str) -> Kind:
 
 
 def head_of(mention: Mention) -> int:
-    """The offset of the head word: the last before any clause or preposition, or the `and` of a coordination."""
-    words = list(_WORD.finditer(mention.text))
-    core = core_of([word[0] for word in words])
-    if not core:
-        return mention.start
-    return mention.start + words[core.index("and") if "and" in core else len(core) - 1].start()
+    """The offset of its head word in the story."""
+    return mention.start + head_offset(mention.text)
 
 
 def setting_of(story: Story, offset: int) -> Setting:

@@ -1,13 +1,15 @@
-"""Name a cluster of mentions as the paper does: by its commonest name or description."""
+"""The wording of mentions: their heads, and the phrase by which the paper names a cluster of them."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from meicore.story import NARRATOR_NAME
+from meicore.text.names import core_of
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 _POSSESSIVE = re.compile(r"(?<=\S)\s*['’][sS]\Z")
+_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[,(—]|--")
 _OTHER_PRO_FORMS = frozenset("this that these those who whom whose which one oneself here there 'em ’em ’s".split())
 
 
@@ -29,3 +31,10 @@ def designative_phrase(wordings: Sequence[str]) -> str:
 def is_pro_form(wording: str) -> bool:
     # Tokenisers take "I." at the end of a sentence for an initial, and leave the stop on it.
     return pronoun_of(wording.rstrip(".")) != Pronoun.NONE or wording.lower() in _OTHER_PRO_FORMS
+
+
+def head_offset(wording: str) -> int:
+    """Where the head word starts: the last word before any clause or preposition, or the `and` of a coordination."""
+    words = list(_WORD.finditer(wording))
+    core = core_of([word[0] for word in words])
+    return words[core.index("and") if "and" in core else len(core) - 1].start() if core else 0
