@@ -11,6 +11,7 @@ def main() -> None:
     pages = [
         st.Page("pages/library.py", title="Library", icon=":material/shelves:", default=True),
         st.Page("pages/annotate.py", title="Annotate", icon=":material/ink_highlighter:"),
+        st.Page("pages/explore.py", title="Explore", icon=":material/manage_search:"),
         st.Page("pages/compare.py", title="Compare", icon=":material/compare:"),
         st.Page("pages/evaluate.py", title="Evaluate", icon=":material/grid_on:"),
         st.Page("pages/settings.py", title="Settings", icon=":material/tune:"),

@@ -1,0 +1,70 @@
+"""What a character is called, by whom, and how that changes."""
+
+import pandas as pd
+import streamlit as st
+
+from meicore import analysis
+from meicore.charts.presence import dispersion
+from meicore.ui.explore.lines import show_lines
+from meicore.ui.explore.presence import show_around
+from meicore.ui.explore.scene import Scene
+from meicore.ui.explore.tables import show_table
+
+_DRAWN_WORDINGS, _LISTED_SPEAKERS = 8, 4
+
+
+def show(scene: Scene) -> None:
+    book, titles = scene.book, {chapter.number: chapter.title for chapter in scene.book.chapters[1:]}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        character, turn = scene.choose_character(), None
+        if titles:
+            label, hint = "Compare before and after", "Choose a turning point"
+            turn = st.selectbox(label, titles, None, titles.get, placeholder=hint, width=260, **scene.kept("turn"))
+        pronouns = st.toggle("Include pronouns", **scene.kept("pronouns"))
+    table = analysis.wordings(book, character, pronouns=pronouns, turn=turn)
+    if table.empty:
+        st.info("This character has no name or description in these chapters.")
+        return
+    namings, rows = analysis.namings(book, character, pronouns=pronouns), _drawn(table)
+    colours = dict.fromkeys(rows, scene.colours[character])
+    figure = dispersion(namings, analysis.chapters(book), rows, colours, by="wording")
+    if turn is not None:
+        at = int(book.prose.words_before(book.between(turn, turn).span.start))
+        figure.add_vline(at, line={"width": 1.5, "dash": "dash", "color": "gray"})
+    clicked = scene.figure(figure, f"What {character} is called", clickable=True)
+    if clicked is not None:
+        show_around(scene, namings.loc[clicked])
+    speakers = analysis.wordings_by_speaker(book, character, pronouns=pronouns)
+    headings = {"wording": "Called", "mentions": "Times"}
+    headings |= {} if turn is None else {"before": f"Before {titles[turn]}", "after": f"From {titles[turn]} on"}
+    headings |= {"first_chapter": "First", "last_chapter": "Last"} if titles else {}
+    show_table(
+        table.assign(by=table["wording"].map(_by_whom(speakers))), headings | {"by": "By whom"}, quoted="wording"
+    )
+    with st.container(horizontal=True, gap="large"):
+        scene.save_table(table, f"names of {character}")
+        scene.save_table(speakers, f"names of {character} by speaker", label="counts by speaker")
+        by_chapter = analysis.wordings_by_chapter(book, character, pronouns=pronouns)
+        scene.save_table(by_chapter, f"names of {character} by chapter", label="counts by chapter")
+    hint = "Choose a name or a description"
+    if wording := st.selectbox("Read the passages", table["wording"], None, placeholder=hint, width=360):
+        lines = analysis.search([book], analysis.Query(character, wording=wording))
+        show_lines(scene, lines, f"of {character} as “{wording}”")
+
+
+def _drawn(table: pd.DataFrame) -> list[str]:
+    """The commonest, and with them any other of the commonest names, since a change of name is what is looked for."""
+    names = table[table["kind"] == "name"].index[:_DRAWN_WORDINGS]
+    rows: list[str] = table["wording"][table.index[:_DRAWN_WORDINGS].union(names)].tolist()
+    return rows
+
+
+def _by_whom(speakers: pd.DataFrame) -> dict[str, str]:
+    lists: dict[str, list[str]] = {}
+    for row in speakers.itertuples():
+        lists.setdefault(row.wording, []).append(f"{row.speaker} {row.mentions:,}")
+    return {
+        wording: " · ".join(users[:_LISTED_SPEAKERS]) + (f" · {more} more" if more > 0 else "")
+        for wording, users in lists.items()
+        for more in [len(users) - _LISTED_SPEAKERS]
+    }

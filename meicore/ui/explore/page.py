@@ -1,0 +1,74 @@
+"""The choice of story and chapters, what its counts are worth, and the tabs."""
+
+import streamlit as st
+
+from meicore.analysis import Book
+from meicore.store import StoryRecord
+from meicore.ui.explore import audit, concordance, naming, network, presence, speech, words
+from meicore.ui.explore.scene import Scene, colours_of, explorer
+from meicore.ui.session import ANNOTATE, choose_story, workspace
+from meicore.ui.widgets import asset, download, reported
+from meicore.workspace.highlighting import highlighted_page
+
+_TABS = {
+    "Concordance": concordance.show,
+    "Presence": presence.show,
+    "Naming": naming.show,
+    "Speech": speech.show,
+    "Words": words.show,
+    "Network": network.show,
+    "Error bars": audit.show,
+}
+
+
+def show(records: list[StoryRecord]) -> None:
+    st.html(f"<style>{asset('explore/page.css')}</style>")
+    header = st.container(horizontal=True, vertical_alignment="bottom", key="explore-header")
+    with header, st.container(width=340):
+        record = choose_story(records)
+    with st.spinner("Indexing the story…"):
+        book = explorer().book(record)
+    if not len(book.mentions):
+        st.info("Nobody is tagged in this story yet. Choose a cast and find its mentions, then come back.")
+        st.page_link(ANNOTATE, label="Tag it", icon=":material/arrow_forward:", query_params={"story": str(record.id)})
+        return
+    sheet = workspace().desk(record).sheet()
+    colours = colours_of(sheet)
+    with header:
+        scene = Scene(record, _chosen_chapters(book), book, colours, explorer().audit(record))
+        st.space("stretch")
+        with st.container(width="content", horizontal_alignment="right", gap=None):
+            download("Download the highlighted story", record, ".html", lambda: _page(record))
+            _standing(scene)
+    for tab, show_tab in zip(st.tabs(list(_TABS), key="explore-tab", on_change="rerun"), _TABS.values(), strict=True):
+        if tab.open:
+            with tab, reported():
+                show_tab(scene)
+
+
+def _page(record: StoryRecord) -> str:
+    sheet = workspace().desk(record).sheet()
+    return highlighted_page(sheet.annotation(), list(colours_of(sheet).values()))
+
+
+def _chosen_chapters(book: Book) -> Book:
+    titles = {chapter.number: chapter.title for chapter in book.chapters}
+    if len(titles) == 1:
+        return book
+    first, last = (
+        st.selectbox(
+            label, titles, at, titles.__getitem__, key=f"explore-{label}-{book.id}", width=170, persist_state="session"
+        )
+        for label, at in (("From", 0), ("To", len(titles) - 1))
+    )
+    return book.between(min(first, last), max(first, last))
+
+
+def _standing(scene: Scene) -> None:
+    if scene.whole.is_checked:
+        st.badge("Checked throughout", icon=":material/check:", color="green")
+    elif scene.is_audited:
+        st.badge("Audited: corrected counts are under Error bars", icon=":material/straighten:", color="blue")
+    else:
+        advice = "The model makes mistakes. Under **Error bars** you can measure how many, in about twenty minutes."
+        st.badge("Counts are the model’s estimate", icon=":material/info:", color="orange", help=advice)

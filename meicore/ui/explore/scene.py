@@ -1,0 +1,105 @@
+"""What every tab is looking at, and the controls and frames that the tabs share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from meicore.analysis import Book
+from meicore.analysis.indexing import characters_of
+from meicore.charts.frame import captioned
+from meicore.store import StoryRecord
+from meicore.ui.downloads import figure_downloads, table_downloads
+from meicore.ui.palette import COLOURS
+from meicore.ui.session import workspace
+from meicore.workspace import Sheet
+from meicore.workspace.auditing import Audit
+from meicore.workspace.exploring import Explorer
+
+USUAL_CHARACTERS = 10
+
+
+@st.cache_resource(show_spinner=False, validate=lambda held: held.workspace is workspace(), on_release=Explorer.close)
+def explorer() -> Explorer:
+    return Explorer(workspace())
+
+
+def colours_of(sheet: Sheet) -> dict[str, str]:
+    """As on the desk, in the order of the cast."""
+    return {
+        character.name: COLOURS[(number - 1 if colour is None else colour) % len(COLOURS)]
+        for character, (_, number, colour) in zip(characters_of(sheet.cast), sheet.members, strict=True)
+    }
+
+
+@dataclass(frozen=True)
+class Scene:
+    record: StoryRecord
+    book: Book
+    """The chosen chapters."""
+    whole: Book
+    colours: dict[str, str]
+    audit: Audit | None
+
+    @property
+    def is_audited(self) -> bool:
+        return bool(self.audit and self.audit.sample)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.book.chapters == self.whole.chapters
+
+    @property
+    def basis(self) -> str:
+        """An audit corrects totals for the whole story, and leaves every other count an estimate."""
+        return "checked throughout" if self.whole.is_checked else "the model’s estimate"
+
+    @property
+    def names(self) -> list[str]:
+        """The most mentioned first."""
+        counts = np.bincount(self.whole.mentions["character"], minlength=len(self.whole.characters))
+        return self.whole.who(np.argsort(-counts, kind="stable").tolist())
+
+    def kept(self, name: str) -> dict[str, Any]:
+        """Makes a widget keep its value for this story, through other tabs and pages."""
+        return {"key": f"explore-{name}-{self.record.id}", "persist_state": "session"}
+
+    def choose_character(self) -> str:
+        name: str = st.selectbox("Character", self.names, width=260, **self.kept("character"))
+        return name
+
+    def choose_characters(self) -> list[str]:
+        names = self.names
+        usual = "Everyone" if len(names) <= USUAL_CHARACTERS else f"The {USUAL_CHARACTERS} most mentioned"
+        hint = f"{usual}. Click to choose your own"
+        chosen: list[str] = st.multiselect("Characters", names, placeholder=hint, **self.kept("characters"))
+        return chosen or names[:USUAL_CHARACTERS]
+
+    def figure(self, figure: go.Figure, title: str, *, clickable: bool = False, basis: str = "") -> int | None:
+        """Draw it with its downloads. Returns the custom data of a point that has been clicked."""
+        config = {"displayModeBar": False}
+        # A click on an earlier figure names a row of another frame.
+        key = f"explore-figure-{hash(figure.to_json())}"
+        event = st.plotly_chart(
+            figure, key=key, config=config, on_select="rerun" if clickable else "ignore", selection_mode="points"
+        )
+        chapters = "" if self.is_whole else f", {self.book.chapters[0].title} to {self.book.chapters[-1].title}"
+        note = f"{self.record.title}{chapters}. Counts are {basis or self.basis}."
+        with _saving("figure"):
+            figure_downloads(captioned(figure, title, note), f"{self.record.title} {title}", f"figure-{title}")
+        points = event["selection"]["points"] if clickable else []  # type: ignore[index]
+        return int(np.ravel(points[0]["customdata"])[0]) if points else None
+
+    def save_table(self, frame: pd.DataFrame, title: str, *, label: str = "table", counts: bool = True) -> None:
+        with _saving(label):
+            table = frame.assign(counts_are=self.basis) if counts else frame
+            table_downloads(table, f"{self.record.title} {title}", f"table-{title}")
+
+
+def _saving(what: str) -> Any:
+    row = st.container(horizontal=True, vertical_alignment="center", width="content")
+    row.caption(f"Save the {what}", width="content")
+    return row

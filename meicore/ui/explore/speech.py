@@ -1,0 +1,56 @@
+"""Who speaks, how much, and to whom."""
+
+import pandas as pd
+import streamlit as st
+
+from meicore import analysis
+from meicore.analysis.book import SOMEONE_ELSE
+from meicore.charts.bars import ranked
+from meicore.charts.ties import speech_grid
+from meicore.story import Span
+from meicore.ui.explore.scene import Scene
+from meicore.ui.explore.tables import Link, passage_address, show_table
+from meicore.ui.palette import OUTSIDER
+from meicore.ui.widgets import counted, literal
+
+
+def show(scene: Scene) -> None:
+    if not len(scene.book.quotations):
+        st.info("Speech is found by its quotation marks, and there are none in these chapters.")
+        return
+    chosen, speakers = scene.choose_characters(), analysis.speakers(scene.book)
+    shown, exchanges = speakers[speakers["speaker"].isin([*chosen, SOMEONE_ELSE])], analysis.exchanges(scene.book)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Who speaks", anchor=False)
+        st.caption("Words inside quotation marks. “Someone else” is outside the cast, or not known.")
+        colours = scene.colours | {SOMEONE_ELSE: OUTSIDER}
+        scene.figure(ranked(shown["speaker"].tolist(), shown["words"].tolist(), "Words spoken", colours), "Who speaks")
+        scene.save_table(speakers, "speakers")
+    with right:
+        st.subheader("To whom", anchor=False)
+        st.caption("Whoever is called “you” or by name, or else speaks the turn beside. Click a dot to read.")
+        clicked = scene.figure(speech_grid(exchanges, chosen), "Who speaks to whom", clickable=True)
+        scene.save_table(exchanges, "speakers and addressees")
+    _read(scene, None if clicked is None else exchanges.loc[clicked])
+
+
+def show_quotations(scene: Scene, frame: pd.DataFrame, title: str) -> None:
+    st.markdown(f"**{counted(len(frame), 'quotation')}**, {counted(frame['words'].sum(), 'word')}, {literal(title)}")
+    links = [Link(q.chapter, passage_address(scene.record.id, Span(q.start, q.end))) for q in frame.itertuples()]
+    headings = {"link": "Passage", "speaker": "Speaker", "addressee": "To", "quotation": "Words"}
+    if links:
+        show_table(frame.assign(link=pd.Series(links, frame.index, object)), headings, quoted="quotation")
+        scene.save_table(frame, f"quotations {title}", label="quotations", counts=False)
+
+
+def _read(scene: Scene, clicked: pd.Series | None) -> None:
+    st.subheader("Read the speeches", anchor=False)
+    names = [*scene.names, SOMEONE_ELSE]
+    first, second = (0, None) if clicked is None else (names.index(clicked.speaker), names.index(clicked.addressee))
+    with st.container(horizontal=True):
+        speaker = st.selectbox("Speaker", names, first, width=260)
+        addressee = st.selectbox("Speaking to", names, second, placeholder="Anyone", width=260)
+    frame = analysis.quotations(scene.book)
+    frame = frame[(frame["speaker"] == speaker) & (frame["addressee"] == addressee if addressee else True)]
+    show_quotations(scene, frame, f"from {speaker}" + (f" to {addressee}" if addressee else ""))

@@ -1,0 +1,46 @@
+"""The words that keep one character's company."""
+
+import streamlit as st
+
+from meicore import analysis
+from meicore.analysis.searching import DEFAULT_REACH
+from meicore.charts.bars import ranked
+from meicore.ui.explore.lines import show_lines
+from meicore.ui.explore.scene import Scene
+from meicore.ui.explore.tables import show_table
+
+_DRAWN_WORDS = 14
+_HEADINGS = {
+    "word": "Word",
+    "near_character": "Near this character",
+    "near_others": "Near the others",
+    "log_likelihood": "Log-likelihood",
+}
+
+
+def show(scene: Scene) -> None:
+    with st.container(horizontal=True):
+        character = scene.choose_character()
+        reaches = [3, 5, DEFAULT_REACH, 20, 50]
+        within = st.selectbox("“Near” means", reaches, 2, "Within {} words".format, width=190, **scene.kept("reach"))
+    table = analysis.keywords(scene.book, character, within=within)
+    if table.empty:
+        st.info("No word stands out here. That takes a longer text, and other characters to compare with.")
+        return
+    st.caption(
+        "Words found near this character more often than near the rest of the cast. The higher the log-likelihood, "
+        "the less that looks like chance. With so many words compared, trust those above about 15."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        top = table.head(_DRAWN_WORDS)
+        words, colours = top["word"].tolist(), dict.fromkeys(top["word"], scene.colours[character])
+        figure = ranked(words, top["log_likelihood"].tolist(), "Log-likelihood", colours)
+        clicked = scene.figure(figure, f"Words near {character}", clickable=True)
+    with right:
+        show_table(table, _HEADINGS, quoted="word")
+        scene.save_table(table, f"words near {character}")
+    word = st.selectbox("Read the passages behind a word", table["word"], clicked or 0, width=260)
+    show_lines(
+        scene, analysis.keyword_lines(scene.book, character, word, within=within), f"of {character} near “{word}”"
+    )
