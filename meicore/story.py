@@ -36,6 +36,28 @@ class Status(StrEnum):
     REJECTED = "rejected"
 
 
+class Chapter(NamedTuple):
+    """It runs up to the next."""
+
+    start: int
+    title: str
+
+
+class Matter(NamedTuple):
+    """A stretch that was taken for something other than story, such as a "Table of contents"."""
+
+    span: Span
+    kind: str
+
+
+def refuse_longer(characters: int) -> None:
+    if characters > MAX_STORY_CHARACTERS:
+        raise MeiError(
+            f"The story is longer than the limit of {MAX_STORY_CHARACTERS:,} characters, which is about 2.6 million "
+            "words. Split it into volumes."
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Story:
     """A whole text. `excluded` marks matter that is not story, which models leave untagged."""
@@ -43,15 +65,15 @@ class Story:
     text: str
     title: str = ""
     excluded: tuple[Span, ...] = ()
+    sections: tuple[Chapter, ...] = ()
+    """In order, as the file or a user gave them. `text.chapters.find_chapters` also finds those of a plain text."""
+    matter: tuple[Matter, ...] = ()
+    """Says what the excluded ranges are. Matter that a user has chosen to keep is listed here and not excluded."""
 
     def __post_init__(self) -> None:
         if not self.text.strip():
             raise MeiError("The story is empty. Paste some text, or choose a file that has some.")
-        if len(self.text) > MAX_STORY_CHARACTERS:
-            raise MeiError(
-                f"The story has {len(self.text):,} characters, and the limit is {MAX_STORY_CHARACTERS:,}. "
-                "Split it into volumes."
-            )
+        refuse_longer(len(self.text))
 
 
 @dataclass(frozen=True, slots=True)

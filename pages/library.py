@@ -1,7 +1,12 @@
 import streamlit as st
 
-from meicore.ui import library
+from meicore.ui import contents, library
 from meicore.ui.session import workspace
+
+records = workspace().stories()
+if opened := contents.opened(records):
+    contents.show(opened)
+    st.stop()
 
 st.title("MEI Workbench", anchor=False)
 st.markdown(
@@ -9,7 +14,6 @@ st.markdown(
     "pronoun. Correct what the model gets wrong, save the result as gold, and score models against it.",
     width=720,
 )
-records = workspace().stories()
 shelves, adding = st.columns([6, 5], gap="large")
 with shelves:
     if records:

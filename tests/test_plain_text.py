@@ -1,6 +1,3 @@
-import io
-import zipfile
-
 import pytest
 
 from meicore.errors import MeiError
@@ -35,13 +32,6 @@ def test_our_json_can_stand_for_its_story():
     assert read_story(json.dumps(sample).encode(), "gold.json") == sample.story
 
 
-def zipped():
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        archive.writestr("mimetype", "application/epub+zip")
-    return data.getvalue()
-
-
 @pytest.mark.parametrize(
     ("filename", "data", "cause"),
     [
@@ -50,13 +40,8 @@ def zipped():
         ("a.txt", bytes(range(256)), "binary"),
         ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
         ("a.txt", "Ada ran.".encode("utf-16-le"), "unknown encoding"),
-        ("a.txt", b"%PDF-1.7\nAda ran.", "a PDF"),
-        ("a.epub", zipped(), "EPUB"),
-        ("a.docx", zipped(), "Office document"),
-        ("a.rtf", b"{\\rtf1 Ada ran.}", "RTF"),
-        ("a.HTML", b"<p>Ada ran.</p>", "markup"),
     ],
-    ids=range(10),
+    ids=range(5),
 )
 def test_a_file_that_is_no_plain_text_is_refused_by_name(filename, data, cause):
     with pytest.raises(MeiError, match=f"{filename} .*{cause}"):
@@ -76,11 +61,44 @@ def test_a_file_past_the_limit_is_refused_with_the_limit():
         "Title: Ada\n***START OF THIS PROJECT GUTENBERG EBOOK ADA AND\nHER AUNT***\nAda ran.",
         f"Ada ran.\n{END}\nAda may be copied.",
         f"{START}\nAda\n{END}\nLicence\nTitle: Two\n{START}\nran.\n{END}\nLicence",
+        f"{START}\n\nProduced by Bea and\nher friends\n\nAda [Illustration: A boat] ran.",
+        "Ada ran.\n\n[Transcriber's note: the last page is lost.]",
         "Ada ran.",
     ],
-    ids=["both", "older footer", "wrapped title", "footer alone", "two books", "neither"],
+    ids=["both", "older footer", "wrapped title", "footer alone", "two books", "credit and caption", "note", "neither"],
 )
 def test_gutenberg_matter_is_excluded_and_the_text_kept_whole(text):
     story = story_from_text(text, "Quay")
     assert story.text == text
     assert told(story) == ["Ada", "ran."]
+
+
+PROSE = "Ada came down to the quay before it was light, and found that Bea had been\nthere before her. It rained."
+
+
+@pytest.mark.parametrize(
+    ("contents", "opening"),
+    [
+        ("CONTENTS\n\n  I. The Quay\n II. The Mill\n\n\n\n", "I. The Quay\n\n"),
+        ("Contents\n\nChapter 1\n\nChapter 2\n\nChapter 3\n\n", "Chapter 1\n\nTHE QUAY\n\n"),
+        ("Table of Contents\n\nThe Quay\nThe Mill\n\n", "THE QUAY\n\n"),
+        ("CONTENTS.\n\nCHAPTER    PAGE\n\nI. She goes down   1\n\nII. She comes up   9\n\n", "CHAPTER I.\n\n"),
+        ("".join(f"Chapter {number}\n" for number in range(1, 8)) + "\n", "Chapter 1\n\n"),
+        ("CONTENTS\n\nThe Quay\nThe Mill\n\nILLUSTRATIONS\n\nA Boat\nA Mill\n\n\n", "I\n\n“Tom!”\n\n"),
+        ("", "Contents\n\n"),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_table_of_contents_is_left_out_up_to_the_first_heading(contents, opening, newline):
+    assert told(story_from_text((contents + opening + PROSE).replace("\n", newline))) == (opening + PROSE).split()
+
+
+@pytest.mark.parametrize("page", ["THE QUAY\n\n{text}\n\n{number}\n\f", "{number} THE QUAY\n\n{text}\n\n"])
+def test_running_heads_are_left_out(page):
+    texts = [f"and then Ada came to the {place}\nand looked for the {place}" for place in ("quay", "mill", "inn")]
+    story = story_from_text("".join(page.format(text=text, number=number) for number, text in enumerate(texts, 1)))
+    assert told(story) == " ".join(texts).split()
+
+
+def test_numbered_days_are_not_taken_for_running_heads():
+    assert story_from_text("".join(f"DAY {number}\n\n{PROSE}\n\n" for number in range(1, 9))).excluded == ()

@@ -12,6 +12,7 @@ from meicore.story import Annotation
 def cast(
     story_path: options.StoryPath,
     model: options.ModelName = options.DEFAULT_MODEL,
+    fast: options.Fast = False,
     encoder: options.EncoderFolder = None,
     format_: options.OutputFormat = None,
     output: options.OutputPath = None,
@@ -21,12 +22,12 @@ def cast(
     from meicore.formats import json
 
     format_ = options.choose_format(format_, output, Format.CSV)
-    if format_ == Format.CONLL:
-        raise MeiError("CoNLL has no place for a cast's names. Choose csv or json.")
+    if format_ not in (Format.CSV, Format.JSON):
+        raise MeiError(f"A cast cannot be written as {format_}. Choose csv or json.")
     check_output(output, [story_path])
     story = options.open_story(story_path)
     with progress_bar() as progress:
-        loaded = meicore.load(model, encoder=encoder).model
+        loaded = meicore.load(model, fast=fast, encoder=encoder).model
         suggestions = loaded.suggest_cast(loaded.read(story, progress), progress)
     if not suggestions:
         raise MeiError("No entity stands out in this story. Name the ones that you want, with `mei tag -e NAME`.")

@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
+from charset_normalizer.utils import any_specified_encoding
 
 from meicore.errors import MeiError
 
 MAX_FILE_BYTES = 250_000_000
 
-# English comes in these. A wider choice makes the library take a few Windows quotation marks for another script.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# English comes in these or cp1252. Given more, the library takes a few Windows quotation marks for another script.
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 # The library drops a decoding that looks messy, as any very short text with an accent does.
 _ANY_MESS = 100.0
 _DOCUMENT_SIGNATURES = {
@@ -38,12 +39,14 @@ def refuse_larger(data: bytes, limit: int, filename: str) -> None:
         raise MeiError(f"{filename} is larger than the limit of {limit // 1_000_000} MB. Split it into volumes.")
 
 
-def decode(data: bytes, filename: str) -> str:
-    """The file's text, with its line endings as they are and no byte-order mark."""
+def decode(data: bytes, filename: str, *, declared: bool = False) -> str:
+    """The file's text, with its line endings as they are and no byte-order mark. Markup may have `declared` its own."""
     for signature, kind in _DOCUMENT_SIGNATURES.items():
         if data.startswith(signature):
             raise MeiError(f"{filename} is {kind}, and only plain text can be read. Save it as UTF-8 text.")
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS, preemptive_behaviour=False).best()
+    legacy = any_specified_encoding(data) if declared else None
+    encodings = [*_UNICODE, "cp1252" if legacy in (None, "latin_1", "ascii", *_UNICODE) else legacy]
+    match = from_bytes(data, cp_isolation=encodings, threshold=_ANY_MESS, preemptive_behaviour=False).best()
     if match is None or _BINARY.search(text := str(match)):
         raise MeiError(f"{filename} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
     if not text.strip():

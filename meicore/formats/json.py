@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from meicore.errors import MeiError
 from meicore.formats.files import decode
-from meicore.story import Annotation, Entity, Mention, Role, Span, Status, Story, Voice
+from meicore.story import Annotation, Chapter, Entity, Matter, Mention, Role, Span, Status, Story, Voice
 from meicore.work import Origin, Seat, Work
 
 FORMAT = 1
@@ -54,6 +55,17 @@ class _Voice(_Record):
     status: Status = Status.CHECKED
 
 
+class _Section(_Record):
+    start: int
+    title: str = ""
+
+
+class _Matter(_Record):
+    start: int
+    end: int
+    kind: str
+
+
 class _Cast(_Record):
     text: str | None = None
     entities: tuple[_Entity, ...]
@@ -63,6 +75,8 @@ class _Document(_Cast):
     title: str | None = None
     text: str
     excluded: tuple[Span, ...] = ()
+    sections: tuple[_Section, ...] = ()
+    matter: tuple[_Matter, ...] = ()
     reviewed: tuple[Span, ...] | None = None
     model: str | None = None
     model_version: str | None = None
@@ -91,6 +105,7 @@ def dumps(content: Annotation | Work) -> str:
         "model_version": _compact(annotation.model_version),
         "text": _compact(annotation.text),
         "excluded": _compact(annotation.story.excluded),
+        **_outline_fields(annotation.story),
         "reviewed": _compact(annotation.reviewed),
         "entities": _one_a_line(_entity_fields(entity, work) for entity in annotation.entities),
         "mentions": _one_a_line(_mention_fields(mention, work) for mention in annotation.mentions),
@@ -136,6 +151,12 @@ def _one_a_line(records: Iterable[object]) -> str:
     return f"[\n{lines}\n  ]" if lines else "[]"
 
 
+def _outline_fields(story: Story) -> dict[str, str]:
+    sections = [section._asdict() for section in story.sections]
+    matter = [{**span._asdict(), "kind": kind} for span, kind in story.matter]
+    return {key: _one_a_line(records) for key, records in [("sections", sections), ("matter", matter)] if records}
+
+
 def _entity_fields(entity: Entity, work: Work) -> dict[str, Any]:
     seat = work.seats[entity.id]._asdict() if entity.id in work.seats else {}
     return asdict(entity) | _given(**seat, reviewed=work.reviews.get(entity.id))
@@ -176,15 +197,23 @@ def _parse(record: type[_R], data: str | bytes, filename: str) -> _R:
 
 
 def _annotation(document: _Document, filename: str) -> Annotation:
-    story = Story(document.text, document.title or "", document.excluded)
+    story = _story(document, filename)
     entities = _entities(document, filename)
     reviews = (span for spans in (document.reviewed, *(e.reviewed for e in document.entities)) for span in spans or ())
-    _check_ranges([*story.excluded, *reviews], story.text, f"{filename}, a range")
+    _check_ranges([*story.excluded, *(m.span for m in story.matter), *reviews], story.text, f"{filename}, a range")
     ids = {None, *(entity.id for entity in entities)}
     mentions = _mentions(document.mentions, story.text, ids, f"{filename}, mentions")
     _check_nesting(mentions, filename)
     voices = tuple(_voice(v, story.text, ids, f"{filename}, voices[{at}]") for at, v in enumerate(document.voices))
     return Annotation(story, entities, mentions, _reviewed(document), document.model, document.model_version, voices)
+
+
+def _story(document: _Document, filename: str) -> Story:
+    sections = tuple(Chapter(section.start, section.title) for section in document.sections)
+    if any(a >= b for a, b in pairwise([-1, *(section.start for section in sections), len(document.text)])):
+        raise MeiError(f"{filename}, sections: each must start in the text, and after the one before. Fix the starts.")
+    matter = tuple(Matter(Span(m.start, m.end), m.kind) for m in document.matter)
+    return Story(document.text, document.title or "", document.excluded, sections, matter)
 
 
 def _origin(document: _Document) -> Origin:

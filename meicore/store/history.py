@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, insert, select
+from sqlalchemy import ColumnElement, exists, insert, select, update
 
 from meicore.store.database import Database
-from meicore.store.records import Annotator, DeskRecord
+from meicore.store.records import Annotator, DeskRecord, story_to_row
 from meicore.store.tables import actions, annotators, changes, desks, imports, revisions
 from meicore.story import Story
 
@@ -43,14 +43,14 @@ class History:
             return [Revision(*row) for row in connection.execute(query)]
 
     def add_revision(self, story_id: int, story: Story) -> int:
-        values = {
-            "story_id": story_id,
-            "text": story.text,
-            "excluded": story.excluded,
-            "words": len(story.text.split()),
-        }
+        values = {"story_id": story_id, **story_to_row(story)}
         with self._database.writing() as connection:
             return int(connection.execute(insert(revisions).values(values).returning(revisions.c.id)).scalar_one())
+
+    def move_desks(self, old_id: int, new_id: int) -> None:
+        """To a revision with the very same text, where each desk's log holds as it stands."""
+        with self._database.writing() as connection:
+            connection.execute(update(desks).filter_by(revision_id=old_id).values(revision_id=new_id))
 
     def desks(self, revision_id: int) -> list[DeskRecord]:
         """Those that have work on them."""

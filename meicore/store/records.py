@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from meicore.story import Entity, Mention, Role, Span, Status, Voice
+from meicore.story import Chapter, Entity, Matter, Mention, Role, Span, Status, Story, Voice
 
 Json = dict[str, Any]
 
@@ -55,6 +55,17 @@ class GoldRecord(NamedTuple):
 
 def spans_from_json(pairs: Iterable[list[int]]) -> tuple[Span, ...]:
     return tuple(Span(*pair) for pair in pairs)
+
+
+def story_to_row(story: Story) -> Json:
+    outline = {"excluded": story.excluded, "sections": story.sections, "matter": story.matter}
+    return {"text": story.text, "words": len(story.text.split()), **outline}
+
+
+def story_from_row(row: Any, title: str) -> Story:
+    sections = tuple(Chapter(*section) for section in row.sections)
+    matter = tuple(Matter(Span(*span), kind) for span, kind in row.matter)
+    return Story(row.text, title, spans_from_json(row.excluded), sections, matter)
 
 
 def entity_to_json(entity: Entity) -> Json:

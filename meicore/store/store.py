@@ -71,7 +71,7 @@ class Store:
         with self._database.reading() as connection:
             revision = _get(connection, revisions, revision_id)
             title = _get(connection, stories, revision.story_id).title
-        return Story(revision.text, title, records.spans_from_json(revision.excluded))
+        return records.story_from_row(revision, title)
 
     def delete_story(self, story_id: int) -> None:
         with self._database.writing() as connection:
@@ -181,8 +181,7 @@ def _add(connection: Connection, table: Table, **values: object) -> int:
 
 def _add_story(connection: Connection, story: Story, sample: str | None) -> tuple[int, int]:
     story_id = _add(connection, stories, title=story.title, sample=sample)
-    revision = {"text": story.text, "excluded": story.excluded, "words": len(story.text.split())}
-    return story_id, _add(connection, revisions, story_id=story_id, **revision)
+    return story_id, _add(connection, revisions, story_id=story_id, **records.story_to_row(story))
 
 
 def _add_gold(connection: Connection, gold: Annotation, **values: object) -> int:

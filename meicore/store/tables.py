@@ -46,6 +46,8 @@ revisions = _dated(
     Column("words", Integer, nullable=False),
     Column("excluded", JSON, nullable=False),
     Column("text", Text, nullable=False),
+    Column("sections", JSON, nullable=False, server_default="[]"),
+    Column("matter", JSON, nullable=False, server_default="[]"),
 )
 
 desks = _dated(

@@ -1,60 +1,88 @@
-"""Find the headings of a story's chapters."""
+"""A story's chapters: those that it came with or was given, or else those that its headings make."""
 
-import re
-from collections.abc import Iterator
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from meicore.story import Span, Story
+from meicore.story import Chapter, Span, Story
+from meicore.text import ranges
+from meicore.text.headings import CHAPTER, LONGEST_TITLE, PART, Heading, find_headings, is_frame, is_part, label_of
 
-_SHORTEST_CHAPTER = 400
-"""In characters. A heading that is followed by less lists the contents, or names the part that a chapter opens."""
-_LONGEST_TITLE = 90
-_NUMBER_WORDS = (
-    "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty seventy eighty "
-    "ninety first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth twentieth last"
-)
-_NUMERAL = r"(?:\d{1,3}|(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?<=[IVXLC]))"
-_NUMBER = rf"(?:{_NUMERAL}|(?:the )?(?:{'|'.join(_NUMBER_WORDS.split())}|[a-z]+teen(?:th)?))\b"
-_NAMED = re.compile(
-    rf"(?=[A-Z])(?i:(?:chapter|book|part|volume|stave|letter|canto) {_NUMBER})(?:$|[.:—–-]| [^a-z])"
-    r"|(?=[A-Z])(?i:prologue|epilogue|preface|introduction|conclusion)(?:\.?$|:)"
-    r"|#{1,3} \S"
-)
-_NUMBERED = re.compile(rf"{_NUMERAL}(?:\.?$|\. [^a-z]{{4,}}$)")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+__all__ = ["Chapter", "chapter_spans", "chapters_under", "find_chapters"]
 
-
-class Chapter(NamedTuple):
-    start: int
-    title: str
+_SHORTEST_CHAPTER = 200
+"""In characters. In a plain text, a heading that is followed by less is an item of some list."""
+_LONGEST_EPIGRAPH = 400
+"""Between the heading of a part and that of its first chapter."""
 
 
 def find_chapters(story: Story) -> list[Chapter]:
-    """In order, and none unless there are several. Each runs up to the next."""
-    body = [
-        heading
-        for heading in _headings(story.text)
-        if not any(part.contains(Span(heading.start, heading.start + 1)) for part in story.excluded)
-    ]
-    chapters: list[Chapter] = []
-    opened: list[int] = []
-    for heading, following in pairwise([*body, Chapter(len(story.text), "")]):
-        opened.append(heading.start)
-        if following.start - heading.start >= _SHORTEST_CHAPTER:
-            # One short heading before belongs with this chapter; more are a table of contents.
-            chapters.append(Chapter(opened[0] if len(opened) == 2 else heading.start, heading.title))
-            opened = []
-    return chapters if len(chapters) > 1 else []
+    """In order. Each runs up to the next. None is wholly left out, and a plain text has none or several."""
+    if not story.sections:
+        return chapters_under(find_headings(story), story, _SHORTEST_CHAPTER)
+    told = (ranges.told_within(story, span) for span in chapter_spans(story, story.sections))
+    return [section._replace(start=span.start) for section, span in zip(story.sections, told, strict=True) if span]
 
 
-def _headings(text: str) -> Iterator[Chapter]:
-    lines = [(match.start(), " ".join(match[0].split())) for match in _LINE.finditer(text)]
-    is_spaced = any(not line for _, line in lines[:-2])
-    for index, (start, line) in enumerate(lines):
-        stands_apart = not (is_spaced and index and lines[index - 1][1])
-        if stands_apart and len(line) <= _LONGEST_TITLE and (_NAMED.match(line) or _NUMBERED.match(line)):
-            following = next((later for _, later in lines[index + 1 : index + 4] if later), "")
-            is_subtitle = following.isupper() and len(line) + len(following) < _LONGEST_TITLE and len(line) < 20
-            title = line.lstrip("# ").rstrip(".")
-            yield Chapter(start, f"{title} · {following.rstrip('.')}" if is_subtitle else title)
+def chapter_spans(story: Story, chapters: Sequence[Chapter]) -> list[Span]:
+    return [Span(*edges) for edges in pairwise([*(chapter.start for chapter in chapters), len(story.text)])]
+
+
+def chapters_under(headings: Sequence[Heading], story: Story, shortest: int) -> list[Chapter]:
+    """A heading with less than `shortest` under it makes no chapter, unless it has a chapter number of its own.
+
+    It may still open one, as the title of a part.
+    """
+    headings = [h._replace(level=PART) if is_part(h.title) else h for h in _with_subtitles(headings, story)]
+    chapters: list[tuple[Chapter, Heading | None]] = []
+    enclosing: list[Heading] = []
+    waiting: set[Heading] = set()
+    labels = Counter(label_of(heading.title) for heading in headings)
+    for heading, following in pairwise([*headings, Heading(len(story.text), 0, "", PART)]):
+        enclosing = [*(outer for outer in enclosing if outer.level < heading.level), heading]
+        waiting.add(heading)
+        told = ranges.subtract(Span(heading.end, following.start), story.excluded)
+        is_sure = heading.level == CHAPTER and label_of(heading.title) and labels[label_of(heading.title)] == 1
+        least = _LONGEST_EPIGRAPH if following.level > heading.level else 1 if is_sure else shortest
+        if sum(len(story.text[start:end].strip()) for start, end in told) >= least:
+            named = [h for h in enclosing if h is heading or not _is_book_title(h, headings)]
+            opened = [h for h in named if h in waiting]
+            parent = next((h for h in reversed(named) if h not in waiting and not is_frame(h.title)), None)
+            chapters.append((Chapter(opened[0].start, " · ".join(h.title for h in opened)), parent))
+            waiting.clear()
+    titles = [chapter.title.rpartition(" · ")[2] for chapter, _ in chapters]
+    repeat = len(set(titles)) < len(titles)
+    return [_titled(chapter, parent if repeat else None) for chapter, parent in chapters] if len(chapters) > 1 else []
+
+
+def _with_subtitles(headings: Sequence[Heading], story: Story) -> Iterator[Heading]:
+    """`Chapter 3` and `The Quay` may be set as two headings."""
+    held: Heading | None = None
+    for heading in headings:
+        is_bare = held and label_of(held.title) == held.title and not is_part(held.title)
+        is_unnumbered = not (label_of(heading.title) or is_frame(heading.title))
+        if held and is_bare and is_unnumbered and not story.text[held.end : heading.start].strip():
+            held = held._replace(end=heading.end, title=f"{held.title} · {heading.title}")
+            continue
+        if held:
+            yield held
+        held = heading
+    if held:
+        yield held
+
+
+def _is_book_title(heading: Heading, headings: Sequence[Heading]) -> bool:
+    """The first heading, and the only one of its rank."""
+    is_first = heading is headings[0] and heading.level != PART and not is_frame(heading.title)
+    return is_first and all(other.level != heading.level for other in headings[1:])
+
+
+def _titled(chapter: Chapter, part: Heading | None) -> Chapter:
+    """Where the numbers begin again in each part, its name tells the chapters apart."""
+    title = (
+        f"{label_of(part.title) or part.title} · {chapter.title}"
+        if part and not is_frame(chapter.title)
+        else chapter.title
+    )
+    return chapter._replace(title=textwrap.shorten(title, LONGEST_TITLE, placeholder=" …"))

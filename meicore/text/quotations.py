@@ -1,4 +1,4 @@
-"""Find direct speech, in double or single quotation marks."""
+"""Find direct speech, in double or single quotation marks. `split_words` has given marks to speech after a dash."""
 
 from typing import NamedTuple
 
@@ -21,6 +21,18 @@ def find_quotations(words: Words) -> list[Quotation]:
     """The outermost quotations, in whichever mark covers more of the text."""
     doubles, singles = _quoted_with('"', words), _quoted_with("'", words)
     return singles if _closed_length(singles, "'", words) > _closed_length(doubles, '"', words) else doubles
+
+
+def unify_quotations(words: Words) -> list[Quotation]:
+    """Find the quotations, and reset those in single marks as double: `'Say "no",'` becomes `"Say 'no',"`."""
+    quotations, forms, paragraph_starts = find_quotations(words), words.forms, set(words.paragraph_starts)
+    for first, last in (quotation for quotation in quotations if forms[quotation.first] == "'"):
+        for index in range(first, last + 1):
+            if forms[index] == '"':
+                forms[index] = "'"
+            elif forms[index] == "'" and (index in (first, last) or index in paragraph_starts):
+                forms[index] = '"'
+    return quotations
 
 
 def _closed_length(quotations: list[Quotation], mark: str, words: Words) -> int:

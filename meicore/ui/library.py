@@ -8,20 +8,21 @@ from meicore.formats.text import story_from_text
 from meicore.samples import samples
 from meicore.store import StoryRecord
 from meicore.story import Annotation
-from meicore.ui import exchange
+from meicore.ui import contents, exchange
 from meicore.ui.session import ANNOTATE, EVALUATE, go_to, workspace
 from meicore.ui.widgets import counted, literal, local_time, reported, titled
 from meicore.workspace.workspace import MAX_TITLE_CHARACTERS
 
 _STORIES_SHOWN = 20
 _STORIES_BEFORE_SEARCH = 6
+_CONTENTS_HELP = "Fix chapter breaks, see what was left out, or split a collection into stories"
 _samples = cache(samples)
 
 
 def add_story() -> None:
     st.header("Add a story", anchor=False)
     with st.container():
-        exchange.upload("Upload plain text, from a paragraph to a novel; or import annotators’ JSON, or CoNLL")
+        exchange.upload("Upload one book or several: TXT, Markdown, EPUB, DOCX, HTML, TEI or PDF. Or annotators’ files")
     with st.form("paste", border=False):
         text = st.text_area("Or paste the text", height=170)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -29,7 +30,10 @@ def add_story() -> None:
             submitted = st.form_submit_button("Add story", type="primary")
     with reported():
         if submitted:
-            go_to(ANNOTATE, workspace().add_story(story_from_text(text, title)))
+            record = workspace().add_story(story_from_text(text, title))
+            if workspace().language_warning(record):
+                st.rerun()  # to its card, which has the warning
+            go_to(ANNOTATE, record)
 
 
 def shelf(records: list[StoryRecord]) -> None:
@@ -62,10 +66,14 @@ def _story_card(record: StoryRecord) -> None:
         titled(record.title, " · ".join([counted(record.words, "word"), *gold, origin]))
         if record.golds and st.button("Heatmap", key=f"heatmap-{record.id}", icon=":material/grid_on:"):
             go_to(EVALUATE, record)
+        if st.button("Contents", key=f"contents-{record.id}", icon=":material/toc:", help=_CONTENTS_HELP):
+            contents.open_for(record)
         if st.button("Open", key=f"open-{record.id}", icon=":material/menu_book:"):
             go_to(ANNOTATE, record)
         if st.button(":material/delete:", key=f"delete-{record.id}", type="tertiary", help="Delete this story"):
             _confirm_deletion(record)
+    if warning := workspace().language_warning(record):
+        st.warning(f"**{literal(record.title)}**  \n{warning}", icon=":material/translate:")
 
 
 def _sample_card(sample: Annotation) -> None:

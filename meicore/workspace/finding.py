@@ -14,7 +14,7 @@ _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”') for mark in mar
 def find(story: Story, query: str, *, whole_words: bool = False) -> list[Span]:
     pattern = r"\s+".join("".join(_ALIKE.get(mark) or re.escape(mark) for mark in word) for word in query.split())
     search = re.compile(rf"(?<!\w){pattern}(?!\w)" if whole_words else pattern, re.IGNORECASE)
-    parts = ranges.subtract(Span(0, len(story.text)), story.excluded) if pattern else []
+    parts = ranges.told(story) if pattern else []
     return [Span(*match.span()) for part in parts for match in search.finditer(story.text, *part)]
 
 

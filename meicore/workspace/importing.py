@@ -11,14 +11,16 @@ from meicore.errors import MeiError
 from meicore.formats import json
 from meicore.formats.incoming import CONLL_CAST, read_work
 from meicore.store import Annotator, Store, StoryRecord
-from meicore.store.history import History, Import, Revision
-from meicore.story import Mention, Span, Status, Story, Voice
+from meicore.store.history import History, Import
+from meicore.story import Mention, Status, Story, Voice
 from meicore.tagger import MAX_CAST, make_cast
 from meicore.text import ranges
+from meicore.text.language import english_warning
 from meicore.work import Work
 from meicore.workspace import transfer
 from meicore.workspace.carrying import carry, fitting, note
 from meicore.workspace.cast import MAX_NAME_CHARACTERS
+from meicore.workspace.recognising import Recogniser
 from meicore.workspace.versions import Versions
 
 FIRST_ANNOTATOR = "Me"
@@ -40,8 +42,7 @@ class Importer:
 
     def __init__(self, store: Store, versions: Versions, add_story: Callable[[Story], StoryRecord]) -> None:
         self._store, self._versions, self._add_story = store, versions, add_story
-        self._history = History(store.database)
-        self._keys: dict[int, tuple[str, str]] = {}
+        self._recogniser = Recogniser(store)
 
     def add(self, data: bytes, filename: str, annotator: str | None = None, top: int | None = None) -> list[Outcome]:
         """All of the file or none of it. `annotator` overrules the file's own word on whose it is."""
@@ -53,28 +54,22 @@ class Importer:
                 outcomes = [self._add(piece.work, PurePath(filename).stem, annotator) for piece in pieces]
         except BaseException:
             # The ids of revisions that were rolled back will be used again.
-            self._keys.clear()
+            self._recogniser.forget()
             raise
         return [o._replace(remarks=(*piece.remarks, *o.remarks)) for o, piece in zip(outcomes, pieces, strict=True)]
 
     def _add(self, work: Work, stem: str, annotator: str | None) -> Outcome:
-        revision = self._revision_of(work.annotation.story)
+        revision = self._recogniser.revision_of(work.annotation.story)
         if revision is None:
             record = self._add_story(work.annotation.story)
         else:
             record = next(record for record in self._store.stories() if record.id == revision.story_id)
         story = f"“{record.title}” is {'in the library already' if revision else 'added to the library'}."
         if not (work.annotation.entities or work.annotation.mentions or work.has_decisions):
-            return Outcome(record, story, is_new=revision is None)
+            return Outcome(record, story, () if revision else _first_look(work.annotation.story), is_new=not revision)
         arrival = _Arrival(self._store, self._versions, record, work, stem, annotator and annotator_name(annotator))
         outcome = arrival.land(revision.id if revision else record.revision_id)
         return outcome._replace(summary=f"{story} {outcome.summary}", is_new=revision is None)
-
-    def _revision_of(self, story: Story) -> Revision | None:
-        """One with the very text, or else with the same words: CoNLL and e-mail both change white space."""
-        revisions, wanted = self._history.revisions(), _text_keys(story)
-        self._keys |= {r.id: _text_keys(self._store.story(r.id)) for r in revisions if r.id not in self._keys}
-        return next((r for kind in (0, 1) for r in revisions if self._keys[r.id][kind] == wanted[kind]), None)
 
 
 class _Arrival:
@@ -245,23 +240,21 @@ def _free_name(wanted: str, taken: set[str]) -> str:
     return next(name for n in count(1) if (name := wanted if n == 1 else f"{wanted} ({n})") not in taken)
 
 
-def _text_keys(story: Story) -> tuple[str, str]:
-    told = ranges.subtract(Span(0, len(story.text)), story.excluded)
-    return _hash(story.text), _hash("".join(word for part in told for word in story.text[slice(*part)].split()))
+def _first_look(story: Story) -> tuple[str, ...]:
+    """What the user should know of a new story before tagging it."""
+    kinds = "; ".join(dict.fromkeys(kind for span, kind in story.matter if ranges.covers(story.excluded, span)))
+    left_out = kinds and f"Left out: {kinds}. To see or keep these, choose the story’s Contents in the Library."
+    return tuple(filter(None, (english_warning(story), left_out)))
 
 
 def _digest(work: Work) -> str:
     """The same for a file that was renamed, or saved again in another encoding or layout."""
     untitled = replace(work.annotation, story=replace(work.annotation.story, title=""))
     origin = work.origin._replace(annotator=None) if work.origin.annotator_id else work.origin
-    return _hash(json.dumps(replace(work, annotation=untitled, origin=origin)))
+    return hashlib.sha256(json.dumps(replace(work, annotation=untitled, origin=origin)).encode()).hexdigest()
 
 
 def _decided(work: Work) -> Sequence[object]:
     annotation = work.annotation
     items: list[Mention | Voice] = [*annotation.mentions, *annotation.voices]
     return annotation.entities, annotation.reviewed, work.reviews, {i for i in items if i.status != Status.SUGGESTED}
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

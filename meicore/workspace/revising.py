@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from meicore.errors import MeiError
 from meicore.store import DeskRecord, Store, StoryRecord
 from meicore.store.choices import Choice, Choices, Claims
 from meicore.store.history import History
-from meicore.story import Span, Story
+from meicore.story import Chapter, Matter, Span, Story
+from meicore.text import ranges
 from meicore.text.alignment import Alignment
 from meicore.workspace import transfer
 from meicore.workspace.carrying import Note, carry, note
@@ -34,15 +34,31 @@ def revise(store: Store, record: StoryRecord, corrected: Story) -> list[Note]:
     if corrected.text == old.text:
         raise MeiError("The text is the same as before, so there is nothing to correct.")
     alignment = Alignment(old.text, corrected.text)
-    excluded = corrected.excluded or tuple(filter(None, map(alignment.passage, old.excluded)))
-    story = replace(corrected, title=old.title, excluded=excluded)
+    story = _with_outline(corrected, old, alignment)
     with store.database.writing():
-        if record.revision_id not in (current.revision_id for current in store.stories()):
-            raise MeiError("This story was corrected or deleted just now. Look at its text again first.")
+        refuse_outdated(store, record)
         revision_id = history.add_revision(record.id, story)
         desks = history.desks(record.revision_id)
         notes = [found for desk in desks for found in _carry_desk(store, desk, revision_id, story, alignment)]
         return [*notes, *_carry_choices(Choices(store.database), record.revision_id, revision_id, alignment)]
+
+
+def refuse_outdated(store: Store, record: StoryRecord) -> None:
+    if record.revision_id not in (current.revision_id for current in store.stories()):
+        raise MeiError("This story was corrected or deleted just now. Look at its text again first.")
+
+
+def _with_outline(corrected: Story, old: Story, alignment: Alignment) -> Story:
+    """The chapters, and what was left out or kept, stay as they were. The corrected file adds only what is new."""
+    matter = [Matter(at, kind) for span, kind in old.matter if (at := alignment.passage(span))]
+    excluded = list(filter(None, map(alignment.passage, old.excluded)))
+    known = [*excluded, *(span for span, _ in matter)]
+    excluded += [span for span in corrected.excluded if not any(map(span.overlaps, known))]
+    matter += [found for found in corrected.matter if not any(map(found.span.overlaps, known))]
+    starts = {alignment.position(start): title for start, title in old.sections}
+    sections = tuple(Chapter(*section) for section in sorted(starts.items()) if section[0] < len(corrected.text))
+    outline = tuple(ranges.merge(excluded)), sections or corrected.sections, tuple(sorted(matter))
+    return Story(corrected.text, old.title, *outline)
 
 
 def _carry_desk(store: Store, old: DeskRecord, revision_id: int, story: Story, alignment: Alignment) -> list[Note]:

@@ -1,5 +1,6 @@
 """A data folder: its library of stories, its annotators and their desks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -8,14 +9,17 @@ from meicore.errors import MeiError
 from meicore.paths import DATABASE_FILE
 from meicore.store import Annotator, DeskRecord, Store, StoryRecord
 from meicore.store.history import History
-from meicore.story import Annotation, Story
+from meicore.story import Annotation, Chapter, Story
+from meicore.text.language import english_warning
 from meicore.workspace.adjudication import Adjudication
 from meicore.workspace.carrying import Note
 from meicore.workspace.desk import Desk
 from meicore.workspace.importing import FIRST_ANNOTATOR, Importer, annotator_name
 from meicore.workspace.models import Loader, Models, load_model
+from meicore.workspace.outlining import set_outline
 from meicore.workspace.readings import Readings
 from meicore.workspace.revising import revise
+from meicore.workspace.splitting import split
 from meicore.workspace.versions import Version, Versions
 
 MAX_TITLE_CHARACTERS = 200
@@ -32,6 +36,7 @@ class Workspace:
         self._readings = Readings(home / "readings")
         self._open_desk = lru_cache(_OPEN_DESKS)(self._new_desk)
         self.models = Models(self._store, self._readings, load)
+        self._warnings: dict[int, str | None] = {}
         self.versions = Versions(self._store, home)
         if not self._store.annotators():
             self._store.choose_annotator(FIRST_ANNOTATOR)
@@ -89,6 +94,24 @@ class Workspace:
         notes = revise(self._store, record, corrected)
         self.models.stop(record)
         return notes
+
+    def story(self, record: StoryRecord) -> Story:
+        return self._store.story(record.revision_id)
+
+    def language_warning(self, record: StoryRecord) -> str | None:
+        if record.revision_id not in self._warnings:
+            self._warnings[record.revision_id] = english_warning(self.story(record))
+        return self._warnings[record.revision_id]
+
+    def set_outline(self, record: StoryRecord, story: Story) -> StoryRecord:
+        """Take the chapters and the excluded ranges of `story`, which has the same text. Nobody's work is lost."""
+        set_outline(self._store, record, story)
+        self.models.stop(record)
+        return self._record(record.id)
+
+    def split(self, record: StoryRecord, openings: Sequence[Chapter]) -> list[StoryRecord]:
+        """Add a story for each of these chapters and those up to the next, with everyone's work on that part."""
+        return split(self._store, record, openings, self.add_story)
 
     def importer(self) -> Importer:
         return Importer(self._store, self.versions, self.add_story)

@@ -69,5 +69,11 @@ def test_contents_and_prose_are_not_taken_for_chapters():
     decoys = "Part one of them lied.\n\nI said so.\n\nIt is in\nChapter 9.\n\nI. Vale came."
     body = f"{PROSE}\n\n{decoys}\n\n{PROSE}\n\n"
     text = f"Chapter 1\n\nChapter 2\n\nChapter 1\n\nTHE QUAY\n\n{body}PART II\n\nChapter 2\n\n{body}"
-    assert find_chapters(Story(text)) == [(22, "Chapter 1 · THE QUAY"), (text.index("PART II"), "Chapter 2")]
+    assert find_chapters(Story(text)) == [(22, "Chapter 1 · THE QUAY"), (text.index("PART II"), "PART II · Chapter 2")]
     assert titles(f"Chapter 1\n\n{body}") == []
+
+
+def test_chapters_whose_numbers_begin_again_are_named_with_their_part():
+    chapters = "".join(f"_Chapter {number}_\n\n{PROSE} {PROSE}\n\nII\n\n{PROSE} {PROSE}\n\n" for number in (1, 2))
+    expected = [f"BOOK {book} · Chapter {number}" for book in ("I", "II") for number in (1, 2)]
+    assert titles(f"BOOK I\n\n{chapters}BOOK II\n\n{chapters}") == expected

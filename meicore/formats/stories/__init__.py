@@ -1,0 +1,1 @@
+"""Readers of books, one module a format. Each has `read(data, filename) -> Story`, with the title that it finds."""

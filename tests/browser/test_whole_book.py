@@ -1,0 +1,101 @@
+"""Books from upload to their last chapter, with the fast model. With MEI_SCREENSHOTS set, pictures are saved there."""
+
+import os
+import re
+from pathlib import Path
+
+import books
+import pytest
+from playwright.sync_api import expect
+
+from meicore.formats import read_story
+
+READING_MS = 600_000  # The first reading downloads the encoder.
+NOVEL = {f"{number}. {title}": texts * 2 for number, (title, texts) in enumerate([*books.CHAPTERS.items()] * 4, 1)}
+
+
+@pytest.fixture(scope="module")
+def server(serve, tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("home")) as running:
+        yield running
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def upload(page, files):
+    uploads = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    page.locator("input[type=file]").set_input_files(uploads)
+
+
+def screenshot(page, name):
+    if folder := os.environ.get("MEI_SCREENSHOTS"):
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder) / name)
+
+
+def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(server, page):
+    page.goto(server.url)
+    french = b"Ada est descendue sur le quai. Elle portait une lanterne."
+    upload(page, {"scan.pdf": books.pdf_of([None]), "quay.epub": books.epub(NOVEL), "Le quai.txt": french})
+    expect(page.get_by_role("alert").filter(has_text="scan.pdf")).to_contain_text("OCR")
+    expect(page.get_by_role("alert").filter(has_text="Le quai")).to_contain_text("MEIRa is for English")
+    expect(page.get_by_text("Left out: Table of contents")).to_be_visible()
+    screenshot(page, "library.png")
+
+    button(page.locator("[class*=st-key-card-story]", has_text=books.TITLE), "Open").click()
+    chapters = page.locator(".mei-chapters")
+    expect(chapters.locator("option")).to_have_text(list(NOVEL))
+    for count, name in enumerate(["Ada", "Tom"], 1):
+        page.get_by_label("Add a name").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.locator(".mei-legend .mei-member")).to_have_count(count)
+        expect(page.get_by_label("Add a name")).to_have_value("")
+    page.get_by_test_id("stRadio").get_by_text("Fast").click()
+    button(page, "Find mentions").click()
+    expect(page.get_by_text("tagged by")).to_be_visible(timeout=READING_MS)
+
+    chapters.select_option(label="12. The Island")
+    expect(page.locator(".mei-text")).to_contain_text(
+        re.compile(r"^\s*12\. The Island.*nobody at home\.\s*$", re.DOTALL)
+    )
+    last = page.locator(".mei-text mark", has_text=re.compile("^Ada$")).last
+    expect(last).to_have_attribute("data-entity", "Ada", timeout=READING_MS)
+    expect(page.locator(".mei-text mark", has_text=re.compile("^He$")).last).to_have_attribute("data-entity", "Tom")
+
+
+def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, workspace, page):
+    record = workspace.add_story(read_story(books.tei(), "tales.xml"))
+    page.goto(server.url)
+    page.locator(f".st-key-contents-{record.id} button:visible").click()
+
+    page.get_by_test_id("stRadio").get_by_text("The Island").click()
+    expect(page.get_by_label("Title of this chapter")).to_have_value("The Island")
+    button(page, "Join to the chapter before").click()
+    expect(page.get_by_label("Title of this chapter")).to_have_value("The Crossing")
+    page.get_by_role("combobox", name="The paragraph or heading").fill("They landed")
+    page.keyboard.press("Enter")
+    expect(button(page, "Begin a chapter here")).to_be_visible()
+    screenshot(page, "contents.png")
+    button(page, "Begin a chapter here").click()
+    expect(page.get_by_label("Title of this chapter")).to_have_value(re.compile("^They landed"))
+    page.get_by_label("Title of this chapter").fill("Noon")
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stRadio")).to_contain_text("Noon")
+
+    page.get_by_role("tab", name="Left out").click()
+    page.get_by_text("Keep in the story").last.click()
+    expect(page.get_by_label("Keep in the story").last).to_be_checked()
+    screenshot(page, "left-out.png")
+    button(page, "Save changes").click()
+    expect(button(page, "Back to the Library")).to_be_visible()
+    story = workspace.story(workspace.stories()[0])
+    assert [story.text[start:end] for start, end in story.excluded] == ["By us"]
+
+    page.get_by_role("tab", name="Split into stories").click()
+    screenshot(page, "split.png")
+    button(page, "Add 3 stories to the Library").click()
+    expect(page.get_by_text("Noon (The Quay)")).to_be_visible()
+    assert workspace.story(workspace.stories()[2]).text.startswith("They landed at noon.")
