@@ -1,5 +1,6 @@
 import streamlit as st
 
+from meicore.ui import llm_settings, machine
 from meicore.ui.session import workspace
 from meicore.ui.widgets import attempt, literal
 
@@ -28,6 +29,9 @@ with st.container(width=680):
             on_change=lambda: attempt(workspace().switch_annotator, st.session_state[switch] or names[0]),
         )
 
+    machine.show()
+    llm_settings.show()
+
     st.header("Data folder", anchor=False)
     st.caption("Stories, corrections and gold are kept here. To use another folder, set `MEI_HOME` and start again.")
     st.code(str(workspace().home), language=None, wrap_lines=True)
@@ -35,8 +39,3 @@ with st.container(width=680):
     st.header("Backups", anchor=False)
     st.caption("In a terminal, at any time. Restoring replaces every story, and keeps a copy of what it replaces.")
     st.markdown("`mei backup FILE` copies everything to one file, and `mei restore FILE` puts it back.")
-
-    st.header("Device", anchor=False)
-    st.caption("The models run on a CUDA or Apple GPU if there is one, and otherwise on the processor.")
-    with st.spinner("Loading the model…"):
-        st.code(workspace().models.device(), language=None)

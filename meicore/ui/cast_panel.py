@@ -1,28 +1,28 @@
 """Choose whom to follow and which model to run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from uuid import uuid4
 
 import streamlit as st
 
+from meicore.errors import MeiError
 from meicore.model import Suggestion
 from meicore.store import StoryRecord
 from meicore.story import NARRATOR_NAME, Entity
-from meicore.tagger import MODELS
-from meicore.ui import cast_files, namesakes
+from meicore.ui import cast_files, namesakes, run_panel
+from meicore.ui.model_picker import reading_time
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal, model_label, reported, watch
+from meicore.ui.widgets import attempt, literal, refresh_after, watch
 from meicore.workspace import Desk, Sheet, cast
 from meicore.workspace.models import QUICK_STORY_WORDS
 
-_WORDS_A_MINUTE = (90_000, 24_000)
 _FIRST_SUGGESTIONS = 8
 
 
 def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     st.subheader("1 · Choose the cast", anchor=False)
-    with st.container():
-        _chips(desk, sheet, _suggestions(record, desk))
+    for_chips = st.container()
     st.text_input(
         "Add a name",
         placeholder="Type a name and press Enter",
@@ -35,19 +35,24 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
     _narrator(desk, sheet.cast)
     cast_files.show(record, desk, sheet)
     st.subheader("2 · Run a model", anchor=False)
-    _run(record, desk, sheet, is_tagging)
-    _unmatched(sheet)
+    model = run_panel.show(record, desk, sheet, is_tagging)
+    with for_chips:
+        _chips(desk, sheet, _suggestions(record, desk, model, is_tagging))
     namesakes.ask(desk)
 
 
-def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
+def _suggestions(record: StoryRecord, desk: Desk, model: str, is_tagging: bool) -> list[Suggestion]:
     models = workspace().models
     job = models.cast_job(desk)
-    is_quick = models.is_quick(record, desk.story)
+    is_quick = models.is_quick(record, desk.story, model)
     # Even from its reading a novel's cast takes a while, which would slow the first corrections of the day.
     if job is None and is_quick and (record.words <= QUICK_STORY_WORDS or not desk.sheet().run):
-        job = models.suggest_cast(desk)
-    if job and job.is_active:
+        with suppress(MeiError):  # with the queue full, the button is left to say so
+            job = models.suggest_cast(desk, model)
+    if job and job.is_active and is_tagging:
+        st.caption("Names will be suggested once the story has been read.")
+        refresh_after(job)
+    elif job and job.is_active:
         watch(job, record)
     elif job and job.result is not None:
         st.caption("Click to pick. Numbers count mentions." if job.result else "No names stand out. Type one below.")
@@ -55,15 +60,13 @@ def _suggestions(record: StoryRecord, desk: Desk) -> list[Suggestion]:
     else:
         if job and job.error:
             st.caption("No names could be suggested. Type some below, or try again.")
-        elif not is_quick:
-            st.caption(f"Type names below, or have the model read the story and suggest some.{_reading_time(record)}")
-        st.button("Suggest names", icon=":material/person_search:", on_click=attempt, args=(models.suggest_cast, desk))
+        elif not (is_quick or is_tagging):
+            time = reading_time(models.catalogue.cast_model(model), record.words, desk.story)
+            takes = f" At the size chosen below that takes {time}, once." if time else ""
+            st.caption(f"Type names, or have the model read the story and suggest some.{takes}")
+        suggest = (models.suggest_cast, desk, model)
+        st.button("Suggest names", icon=":material/person_search:", on_click=attempt, args=suggest)
     return []
-
-
-def _reading_time(record: StoryRecord) -> str:
-    least, most = (max(1, round(record.words / speed)) for speed in _WORDS_A_MINUTE)
-    return f" On a laptop that takes {least} to {most} minutes, once." if most > least else ""
 
 
 def _chips(desk: Desk, sheet: Sheet, suggestions: Sequence[Suggestion]) -> None:
@@ -128,34 +131,3 @@ def _narrator(desk: Desk, present: Sequence[Entity]) -> None:
         key=key,
         on_change=lambda: attempt(desk.set_narrator, st.session_state[key] or None),
     )
-
-
-def _run(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
-    models, names = workspace().models, list(MODELS)
-    last_used = names.index(sheet.run.model) if sheet.run and sheet.run.model in names else 0
-    key = f"model-{desk.record.id}"
-    if key not in st.session_state:
-        st.session_state[key] = names[last_used]
-    model = st.radio("Model", names, format_func=model_label, horizontal=True, label_visibility="collapsed", key=key)
-    st.caption(literal(MODELS[model]))
-    is_due = sheet.run is None or sheet.run.model != model
-    pressed = st.button(
-        "Find mentions again" if sheet.run else "Find mentions",
-        key="find-mentions",
-        type="primary" if is_due else "secondary",
-        icon=":material/play_arrow:",
-        width="stretch",
-        disabled=is_tagging,
-    )
-    with reported():
-        if pressed:
-            models.tag(desk, model)
-            st.rerun()
-    if sheet.run:
-        st.caption("Your corrections stay, and guide the model.")
-
-
-def _unmatched(sheet: Sheet) -> None:
-    if names := ", ".join(f"“{entity.name}”" for entity in sheet.unmatched):
-        advice = "Try the name as the story gives it, or mark one mention in the text."
-        st.warning(literal(f"Nothing in this story matches {names}. {advice}"), icon=":material/search_off:")

@@ -3,10 +3,14 @@
 import streamlit as st
 
 from meicore.store import StoryRecord
+from meicore.story import Span
+from meicore.text import ranges
 from meicore.ui import correction, exchange, gold
-from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, model_label, show_error, titled, watch
+from meicore.ui.session import ANNOTATE, passage_query, workspace
+from meicore.ui.widgets import counted, literal, model_label, show_error, titled, watch
 from meicore.workspace import Desk, Sheet
+
+_LISTED_PASSAGES, _OPENING_WORDS = 20, 6
 
 
 def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
@@ -16,25 +20,41 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
         exchange.desk_downloads(record, desk)
         gold.versions(record, desk)
         gold.save_button(record, desk, sheet)
-    _notices(record, desk, is_tagging)
+    _notices(record, desk, sheet, is_tagging)
 
 
 def _summary(record: StoryRecord, sheet: Sheet) -> str:
     parts = [counted(record.words, "word")]
     if sheet.run:
-        parts.append(f"tagged by {model_label(sheet.run.model)}")
+        parts.append(f"{'opening ' * sheet.is_partial}tagged by {model_label(sheet.run.model)}")
     if sheet.story.excluded:
-        parts.append("publisher’s header and footer left out")
+        parts.append("matter that is not story left out")
     return " · ".join(parts)
 
 
-def _notices(record: StoryRecord, desk: Desk, is_tagging: bool) -> None:
+def _notices(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     models = workspace().models
-    job, reading = models.tag_job(desk), models.cast_job(desk)
-    if (latest := job or reading) and latest.error:
+    job = models.tag_job(desk)
+    if (latest := job or models.cast_job(desk)) and latest.error:
         show_error(latest.error)
     if job and is_tagging:
-        if reading and reading.is_active:
-            st.caption("Mentions will appear here as soon as the story has been read.")
-        else:
-            watch(job, record)
+        watch(job, record, lambda: desk.sheet().run_id != sheet.run_id)
+    elif sheet.is_partial:
+        st.info("Only the opening is tagged. **Find mentions** carries on from where the reading stopped.")
+    if passages := [span for span in models.tagging.untagged(desk, sheet) if not ranges.covers(sheet.reviewed, span)]:
+        _untagged(record, sheet, passages)
+
+
+def _untagged(record: StoryRecord, sheet: Sheet, passages: list[Span]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.warning(
+            f"The model failed on {counted(len(passages), 'passage')}, where mentions may be missing. "
+            "Run it again, or mark them by hand."
+        )
+        with st.popover("Go to"):
+            for span in passages[:_LISTED_PASSAGES]:
+                opening = " ".join(sheet.story.text[span.start : span.end].split()[:_OPENING_WORDS])
+                label = literal(f"Page {sheet.page_number(span.start) + 1}: {opening}…")
+                st.page_link(ANNOTATE, label=label, query_params=passage_query(record, span))
+            if len(passages) > _LISTED_PASSAGES:
+                st.caption("More are listed once these are reviewed.")

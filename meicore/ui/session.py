@@ -1,11 +1,13 @@
 """The one workspace that all tabs share, and the story that this tab has open."""
 
+import atexit
 from typing import NoReturn
 
 import streamlit as st
 
 from meicore.paths import data_home
 from meicore.store import StoryRecord
+from meicore.story import Span
 from meicore.workspace import Workspace
 
 LIBRARY = "pages/library.py"
@@ -18,7 +20,16 @@ SETTINGS = "pages/settings.py"
 # A restored backup needs a new one.
 @st.cache_resource(show_spinner=False, validate=Workspace.is_current, on_release=Workspace.close)
 def workspace() -> Workspace:
-    return Workspace(data_home())
+    opened = Workspace(data_home())
+    opened.models.resume()
+    # So that quitting the app in the middle of a job is not taken for a crash.
+    atexit.register(opened.models.close)
+    return opened
+
+
+def passage_query(record: StoryRecord, passage: Span) -> dict[str, str]:
+    """The query of a link to the Annotate page that opens it with these words selected."""
+    return {"story": str(record.id), "at": f"{passage.start}-{passage.end}"}
 
 
 def go_to(page: str, record: StoryRecord) -> NoReturn:

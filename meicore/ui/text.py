@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from uuid import uuid4
 
 import streamlit as st
 
@@ -42,8 +43,8 @@ def show(desk: Desk, drawn: Sheet) -> None:
         key, receipt, link = _key(desk), receive(desk), _linked_passage(desk)
         view = _view(desk, link)
         sheet, outlook = workspace().models.relinker.attend(desk, drawn.page_number(view.at), wants_queue=view.queue)
-        opening = st.session_state.get(f"{key}-link") or Span(view.at, view.at)
-        own = {"desk": key, "receipt": receipt and receipt.model_dump(), "opening": opening._asdict()}
+        opening = st.session_state.get(f"{key}-link") or {"start": view.at, "end": view.at}
+        own = {"desk": key, "receipt": receipt and receipt.model_dump(), "opening": opening}
         data = describe(desk, sheet, view, outlook) | own
         _component(key=key, data=data, on_outbox_change=_ignore, on_view_change=_ignore)
         # Only now: a run that ends without the component unmounts it, and the selection goes with it.
@@ -79,11 +80,14 @@ def _view(desk: Desk, link: Span | None) -> View:
     """Each tab keeps its own place, and begins at a link or the bookmark."""
     key, state = _key(desk), st.session_state
     if link or f"{key}-at" not in state:
-        state[f"{key}-at"], state[f"{key}-link"] = link.start if link else desk.bookmark(), link
+        state[f"{key}-at"], state[f"{key}-link"] = (link.start if link else desk.bookmark()), None
+    if link:
+        # With an id, so that following the same link twice goes there twice.
+        state[f"{key}-link"] = link._asdict() | {"id": uuid4().hex}
     if not (asked := (state.get(key) or {}).get("view")):
         return View(at=state[f"{key}-at"])
     view = View.model_validate(asked)
-    if view.at != state[f"{key}-at"]:
+    if view.at != state[f"{key}-at"] and not link:
         state[f"{key}-at"], state[f"{key}-link"] = view.at, None
         # A bookmark is not work, and the desk has its own sign for a database that cannot be written.
         with suppress(StorageError):

@@ -48,6 +48,7 @@ def describe(desk: Desk, sheet: Sheet, view: View, outlook: Outlook) -> Json:
         "wordings": _wordings(sheet, view.editing) if view.editing else None,
         "stage": outlook.stage,
         "isLinked": sheet.is_linked,
+        "isPartial": sheet.is_partial,
         "problem": outlook.problem,
         "undo": sheet.undo_label,
         "redo": sheet.redo_label,

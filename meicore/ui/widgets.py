@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from meicore.errors import MeiError
 from meicore.store import StoryRecord
-from meicore.tagger import MODELS
+from meicore.tagger import FAST_SUFFIX, MODELS
 from meicore.ui.session import workspace
 from meicore.workspace import Job
 
@@ -53,8 +54,20 @@ def local_time(moment: datetime) -> str:
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 5:
+        return "a moment"
+    if seconds < 58:
+        return f"about {round(seconds / 5) * 5} s"
+    return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:.1f} hours"
+
+
 def model_label(name: str) -> str:
-    return name.upper().replace("MEIRA", "MEIRa") if name in MODELS else name
+    """For a name that loads a model, or the one that its run bears."""
+    kind = name.removesuffix(FAST_SUFFIX)
+    if kind in MODELS:
+        return MODELS[kind].partition(":")[0] + ("" if kind == name else " (fast)")
+    return Path(name).name if Path(name).is_absolute() else name
 
 
 def download(label: str, record: StoryRecord, ending: str, content: Callable[[], str]) -> None:
@@ -84,16 +97,27 @@ def attempt(action: Callable[..., object], *arguments: object) -> None:
 
 
 @st.fragment(run_every=0.5)
-def watch(job: Job[Any], record: StoryRecord) -> None:
-    """Show a job's progress, and refresh the page when it ends."""
+def watch(job: Job[Any], record: StoryRecord, has_news: Callable[[], bool] = lambda: False) -> None:
+    """Show a job's progress, and refresh the page when it ends, or has something new to show."""
+    if not job.is_active or has_news():
+        st.rerun()
+    show_progress(job, lambda: workspace().models.cancel(record))
+
+
+def show_progress(job: Job[Any], stop: Callable[[], None], heading: str = "") -> None:
+    left = job.seconds_left
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.progress(job.fraction, heading + literal(job.stage) + ("…" if left is None else f", {duration(left)} left"))
+        st.button("Stop", type="tertiary", key=f"stop-{id(job)}", on_click=stop)
+
+
+def refresh_after(job: Job[Any] | None) -> None:
+    """Refresh the page when the job ends, and show nothing meanwhile."""
+    if job:
+        _refresh_after(job)
+
+
+@st.fragment(run_every=1)
+def _refresh_after(job: Job[Any]) -> None:
     if not job.is_active:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.progress(job.fraction, f"{literal(job.stage)}{_time_left(job.seconds_left)}")
-        st.button("Stop", type="tertiary", key=f"stop-{id(job)}", on_click=workspace().models.stop, args=(record,))
-
-
-def _time_left(seconds: float | None) -> str:
-    if seconds is None:
-        return "…"
-    return f", about {round(seconds / 60)} min left" if seconds > 90 else f", about {round(seconds / 5) * 5 + 5} s left"

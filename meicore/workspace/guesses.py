@@ -19,9 +19,11 @@ def guesses_of(result: Annotation, run: int) -> dict[Slot, Guess]:
     return mentions | {Slot(run, voice.span, voice.role): Guess(voice.entity) for voice in result.voices}
 
 
-def shown_on(page: Page, run: int) -> dict[Slot, Guess]:
-    mentions = {Slot(run, span): guess for span, guess in page.layers.guesses.items()}
-    return mentions | {Slot(run, voice.span, voice.role): Guess(voice.entity) for voice in page.layers.speeches}
+def shown_in(sheet: Sheet, passage: Span, run: int) -> dict[Slot, Guess]:
+    """On the pages that make up the passage."""
+    pages = [page.layers for page in sheet.pages if passage.contains(page.span)]
+    mentions = {Slot(run, span): guess for page in pages for span, guess in page.guesses.items()}
+    return mentions | {Slot(run, v.span, v.role): Guess(v.entity) for page in pages for v in page.speeches}
 
 
 def difference(old: Guesses, new: Guesses) -> dict[Slot, Guess]:

@@ -9,7 +9,7 @@ from meicore.text import ranges
 from meicore.workspace import cast
 from meicore.workspace.binder import Binder
 from meicore.workspace.finding import wording
-from meicore.workspace.guesses import shown_on
+from meicore.workspace.guesses import shown_in
 from meicore.workspace.page import Edges
 
 
@@ -105,7 +105,7 @@ class Planner:
 
     def _moved_guesses(self, source: str, target: str) -> dict[Slot, Guess | None]:
         run = self.sheet.run
-        shown = (item for page in self.sheet.pages for item in shown_on(page, run.id).items()) if run else ()
+        shown = shown_in(self.sheet, Span(0, len(self.sheet.story.text)), run.id).items() if run else ()
         return {slot: guess._replace(entity=target) for slot, guess in shown if guess.entity == source}
 
 

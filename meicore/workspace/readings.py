@@ -1,106 +1,140 @@
-"""Readings kept on disk, so that a story is read once however often it is linked."""
+"""Readings kept on disk, a folder for each story and reader, so that a story is read once however often it is linked."""
 
 import hashlib
 import logging
+import os
+import shutil
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
-from meicore.errors import MeiError
 from meicore.model import Model, Progress, Reading
 from meicore.story import Story
 
-MAX_CACHE_BYTES = 4 * 2**30
+MAX_CACHE_BYTES = 4 * 10**9
 _HELD_IN_MEMORY = 2
-_log = logging.getLogger(__name__)
+_FINISHED = "finished"
+"""An empty file among the model's own, by which a page can tell without the model."""
+
+
+def is_finished(reading: Reading) -> bool:
+    return reading.read_to >= len(reading.story.text)
 
 
 class Readings:
-    """Past the size cap, those used longest ago go first. One thread at a time may call `get`, and any `cached`."""
+    """Past the size cap, those used longest ago go first. One thread at a time may call `get`, and any the rest."""
 
     def __init__(self, folder: Path, max_bytes: int = MAX_CACHE_BYTES) -> None:
-        self._folder = folder
-        self._max_bytes = max_bytes
+        self._root = folder
+        self.max_bytes = max_bytes
         self._held: dict[Path, Reading] = {}
+        self._in_use: Path | None = None
         self._lock = Lock()
 
-    def has(self, story: Story) -> bool:
-        """Whether any model has read it. This needs no model, and so is quick."""
-        return bool(self._files(story)) or any(reading.story == story for reading in list(self._held.values()))
+    def has(self, story: Story, reader: str) -> bool:
+        """Whether it has been read to the end."""
+        folder = self._folder(story, reader)
+        held = self._held.get(folder)
+        return (held is not None and is_finished(held)) or (folder / _FINISHED).exists()
+
+    def is_begun(self, story: Story) -> bool:
+        """Whether any model has read any of it."""
+        return bool(self._folders(story))
 
     def get(self, model: Model, story: Story, progress: Progress) -> Reading:
-        if reading := self.cached(model, story):
+        folder = self._in_use = self._folder(story, model.reader)
+        try:
+            reading = self._held.get(folder)
+            if reading is None or not is_finished(reading):
+                reading = model.read(story, progress, folder=folder)
+            self._keep(folder, reading)
             return reading
-        path = self._path(model, story)
-        reading = self._read(model, story, path, progress)
-        with self._lock:
-            return self._hold(path, reading)
+        finally:
+            # The story may have been forgotten meanwhile, and the model have written to its folder since.
+            if self._in_use is None:
+                self._discard(folder)
+            self._trim()
+            self._in_use = None
 
-    def cached(self, model: Model, story: Story) -> Reading | None:
-        path = self._path(model, story)
+    def recall(self, model: Model, story: Story, *, afresh: bool = False) -> Reading | None:
+        """As much as has been read. Of a story that is being read, `afresh` gets the very latest."""
+        folder = self._folder(story, model.reader)
         with self._lock:
-            reading = self._held.pop(path, None) or self._load(story, path)
-            return self._hold(path, reading) if reading else None
+            reading = None if afresh else self._held.get(folder)
+            if reading is None:
+                reading = model.recall(story, folder)
+            if reading is not None:
+                self._hold(folder, reading)
+        with suppress(OSError):
+            if reading is not None and is_finished(reading):
+                os.utime(folder)
+            else:
+                (folder / _FINISHED).unlink()
+        return reading
+
+    def size(self) -> int:
+        return sum(size for _, _, size in self._entries())
 
     def forget(self, story: Story) -> None:
-        for path in self._files(story):
-            _remove(path)
+        if self._in_use and self._in_use.name.startswith(_story_key(story)):
+            self._in_use = None
+        for folder in self._folders(story):
+            self._discard(folder)
 
-    def _hold(self, path: Path, reading: Reading) -> Reading:
-        self._held = dict([*self._held.items(), (path, reading)][-_HELD_IN_MEMORY:])
-        return reading
+    def clear(self) -> None:
+        """All but the one that is being read."""
+        for path in {*self._root.glob("*"), *self._held} - {self._in_use}:
+            if path:
+                self._discard(path)
 
-    def _path(self, model: Model, story: Story) -> Path:
-        return self._folder / f"{_story_key(story)}-{_digest(model.reader)}.safetensors"
+    def _keep(self, folder: Path, reading: Reading) -> None:
+        with self._lock:
+            self._hold(folder, reading)
+        # Without a disk to write to, minutes of reading are still good for as long as the app runs.
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / _FINISHED).touch()
+            os.utime(folder)
 
-    def _files(self, story: Story) -> list[Path]:
-        return list(self._folder.glob(f"{_story_key(story)}-*.safetensors"))
+    def _hold(self, folder: Path, reading: Reading) -> None:
+        others = [item for item in self._held.items() if item[0] != folder]
+        self._held = dict([*others, (folder, reading)][-_HELD_IN_MEMORY:])
 
-    def _load(self, story: Story, path: Path) -> Reading | None:
-        from safetensors import SafetensorError
+    def _folder(self, story: Story, reader: str) -> Path:
+        return self._root / f"{_story_key(story)}-{_digest(reader)}"
 
-        from meicore.meira.reading import load_reading
+    def _folders(self, story: Story) -> set[Path]:
+        pattern = f"{_story_key(story)}-*"
+        return {*self._root.glob(pattern), *(folder for folder in self._held if folder.match(pattern))}
 
-        if not path.exists():
-            return None
+    def _entries(self) -> list[tuple[float, Path, int]]:
+        """When each was last used, and its bytes, the latest first."""
+        entries = []
+        for path in self._root.glob("*"):
+            with suppress(FileNotFoundError):
+                files = [file for file in (path, *path.rglob("*")) if file.is_file()]
+                entries.append((path.stat().st_mtime, path, sum(file.stat().st_size for file in files)))
+        return sorted(entries, reverse=True)
+
+    def _trim(self) -> None:
+        total = 0
+        for _, path, size in self._entries():
+            total += size
+            if total > self.max_bytes and path != self._in_use:
+                self._discard(path)
+
+    def _discard(self, path: Path) -> None:
+        with self._lock:
+            self._held = {folder: reading for folder, reading in self._held.items() if folder != path}
         try:
-            path.touch()
-            return load_reading(story, path)
-        except (OSError, MeiError, SafetensorError) as error:
-            _log.warning("Reading the story again, because %s cannot be loaded: %s", path, error)
-            return None
-
-    def _read(self, model: Model, story: Story, path: Path, progress: Progress) -> Reading:
-        from safetensors import SafetensorError
-
-        from meicore.meira.reading import save_reading
-
-        reading = model.read(story, progress)
-        partial = path.with_suffix(".partial")
-        try:
-            self._folder.mkdir(exist_ok=True)
-            save_reading(reading, partial)
-            partial.replace(path)
-            self._trim(keep=path)
-        except (OSError, SafetensorError) as error:
-            # Minutes of reading are still good for as long as the app runs.
-            _log.warning("The reading could not be kept in %s: %s", self._folder, error)
-            _remove(partial)
-        return reading
-
-    def _trim(self, keep: Path) -> None:
-        size = 0
-        for path in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True):
-            size += path.stat().st_size
-            if size > self._max_bytes and path != keep:
-                _remove(path)
-
-
-def _remove(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        _log.warning("%s could not be removed: %s", path, error)
+            if path.is_dir():
+                (path / _FINISHED).unlink(missing_ok=True)
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        except OSError as error:  # Windows keeps a file that is mapped into memory
+            logging.getLogger(__name__).warning("%s could not be removed: %s", path, error)
 
 
 @lru_cache(maxsize=4)

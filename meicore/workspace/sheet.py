@@ -45,6 +45,11 @@ class Sheet:
         return self.linked is not None and self.linked.basis == self.basis
 
     @property
+    def is_partial(self) -> bool:
+        """Whether the suggestions are for the opening alone, since the rest had not been read."""
+        return self.linked is not None and not self.linked.entities
+
+    @property
     def needs_run(self) -> bool:
         """Whether the model has yet to look for someone in the cast."""
         return self.linked is None or not self.linked.entities.issuperset(entity.id for entity in self.cast)

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from meicore.story import Annotation, Entity, Mention, Span, Story
 from meicore.workspace import Workspace
-from meicore.workspace.guesses import difference, guesses_of, shown_on
+from meicore.workspace.guesses import difference, guesses_of, shown_in
 
 TEXT = "aa bb cc dd"
 SPANS = some.sampled_from([Span(3 * first, 3 * last + 2) for first in range(4) for last in range(first, 4)])
@@ -102,7 +102,7 @@ class DeskAndModel(RuleBasedStateMachine):
         """It changes the present state alone, and there only what can be seen."""
         sheet, old = self.desk.sheet(), self.state["suggested"]
         fresh = guesses_of(self.result(guesses), sheet.run_id)
-        assert self.desk.relink(sheet, difference(shown_on(sheet.pages[0], sheet.run_id), fresh))
+        assert self.desk.relink(sheet, difference(shown_in(sheet, sheet.pages[0].span, sheet.run_id), fresh))
         seen = {s for s in old | guesses if self.shows(s, old.get(s)) or self.shows(s, guesses.get(s))}
         new = {span: name for span, name in guesses.items() if span in seen}
         hidden = {span: name for span, name in old.items() if span not in seen and not any(map(span.crosses, new))}

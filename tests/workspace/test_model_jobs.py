@@ -1,16 +1,21 @@
 """Background work, with the shipped weights. Only what any decent model gets right is asserted."""
 
+import shutil
 import time
 from threading import Event
 
 import pytest
 
 from meicore.errors import MeiError
-from meicore.story import Entity, Role, Span, Story
-from meicore.workspace.jobs import Jobs
-from meicore.workspace.models import load_model
+from meicore.meira import reader
+from meicore.meira.weights import shipped_weights
+from meicore.model import no_progress
+from meicore.story import Annotation, Entity, Role, Span, Story
+from meicore.workspace import jobs, tagging
+from meicore.workspace.catalogue import load_model
 from meicore.workspace.readings import Readings
 
+FAST = "meira-h-fast"
 TEXT = "Ada Vale came down to the quay. She waved to Tom, and Tom waved back. Then Ada ran home, and Tom followed Ada."
 SHE = Span(32, 35)
 
@@ -24,9 +29,11 @@ class Watched:
     def __getattr__(self, name):
         return getattr(self._model, name)
 
-    def read(self, story, progress):
-        self._calls.append("read")
-        return self._model.read(story, progress)
+    def read(self, story, progress, *, folder):
+        kept = self._model.recall(story, folder)
+        if kept is None or kept.read_to < len(story.text):
+            self._calls.append("read" if kept is None else "read on")
+        return self._model.read(story, progress, folder=folder)
 
     def link(self, reading, cast, decisions=(), *more, **options):
         self._calls.append((list(cast), list(decisions)))
@@ -54,105 +61,132 @@ def finished(job):
     return result
 
 
-def test_a_story_is_read_once_for_any_cast_model_or_heatmap_and_across_a_restart(workspace, restart, new_desk, calls):
+def settle(workspace, desk, until="done"):
+    """Returns the tags, once re-linking has come to that stage."""
+    deadline = time.monotonic() + 120
+    while (outlook := workspace.models.relinker.attend(desk, 0)[1]).stage != until:
+        assert time.monotonic() < deadline, outlook
+        time.sleep(0.02)
+    assert outlook.problem is None
+    return {(mention.text, mention.entity) for mention in desk.sheet().mentions()}
+
+
+def test_a_story_is_read_once_for_any_cast_or_model_and_across_a_restart(workspace, restart, new_desk, calls):
     desk = new_desk(TEXT, ["Ada"])
-    names = [suggestion.entity.name for suggestion in finished(workspace.models.suggest_cast(desk))]
+    names = [suggestion.entity.name for suggestion in finished(workspace.models.suggest_cast(desk, FAST))]
     assert any("Ada" in name for name in names)
-    finished(workspace.models.tag(desk, "meira-h"))
+    finished(workspace.models.tag(desk, FAST))
 
     workspace = restart()
     [record] = workspace.stories()
     desk = workspace.desk(record)
     desk.add_entities([Entity("Tom")])
-    finished(workspace.models.tag(desk, "meira-s"))
-    desk.review(None, desk.sheet())
-    frame = finished(workspace.models.evaluate(record, desk.save_gold("First"), "meira-s"))
-
+    finished(workspace.models.tag(desk, "meira-s-fast"))
     assert calls.count("read") == 1
-    assert frame[frame["targets"] == 2]["f1"].min() > 0.5
+    assert min(desk.sheet().counts[name] for name in ("Ada", "Tom")) >= 3
 
 
-def test_decisions_reach_the_linker_and_survive_it_but_never_reach_the_heatmap(workspace, new_desk, calls):
+def test_decisions_reach_the_linker_and_survive_it(workspace, new_desk, calls):
     desk = new_desk(TEXT, ["Ada", "Tom"])
     desk.assign([SHE], "Tom")
-    for model in ("meira-h", "meira-s"):
+    for model in (FAST, "meira-s-fast"):
         finished(workspace.models.tag(desk, model))
         assert [(m.span, m.entity) for m in calls[-1][1]] == [(SHE, "Tom")]
         assert [(m.entity, m.status) for m in desk.sheet().mentions() if m.span == SHE] == [("Tom", "checked")]
         desk.add_entities([Entity("the quay", pins=(Span(22, 30),))])
 
-    desk.review(None, desk.sheet())
-    calls.clear()
-    finished(workspace.models.evaluate(workspace.stories()[0], desk.save_gold("First"), "meira-h"))
-    assert calls
-    assert not any(decisions or any(entity.pins for entity in cast) for cast, decisions in calls)
-
 
 def test_a_narrator_or_a_new_name_re_tags_the_story_unasked(workspace, new_desk, calls):
-    def tags():
-        deadline = time.monotonic() + 120
-        while (outlook := workspace.models.relinker.attend(desk, 0)[1]).stage != "done":
-            assert time.monotonic() < deadline, outlook
-            time.sleep(0.02)
-        return {(mention.text, mention.entity) for mention in desk.sheet().mentions()}
-
     desk = new_desk(f"{TEXT} I saw it all from my window.", ["Ada", "Bea"])
-    finished(workspace.models.tag(desk, "meira-h"))
-    before = tags()
+    finished(workspace.models.tag(desk, FAST))
+    before = settle(workspace, desk)
     desk.set_voice(Span(0, len(desk.story.text)), Role.NARRATOR, "Bea")
-    assert {("I", "Bea"), ("my", "Bea")} <= tags() - before
+    assert {("I", "Bea"), ("my", "Bea")} <= settle(workspace, desk) - before
     desk.undo()
-    assert tags() == before
+    assert settle(workspace, desk) == before
     desk.add_entities([Entity("Tom")])
-    assert ("Tom", "Tom") in tags()
+    assert ("Tom", "Tom") in settle(workspace, desk)
     assert calls.count("read") == 1
 
 
 def test_an_empty_cast_is_refused_before_any_reading(workspace, new_desk, calls):
     with pytest.raises(MeiError, match="cast is empty"):
-        workspace.models.tag(new_desk(TEXT, []), "meira-h")
+        workspace.models.tag(new_desk(TEXT, []), FAST)
     assert calls == []
 
 
 def test_a_damaged_reading_is_made_again_and_a_deleted_story_leaves_none(workspace, restart, new_desk, calls, tmp_path):
     desk = new_desk(TEXT)
-    finished(workspace.models.suggest_cast(desk))
+    finished(workspace.models.suggest_cast(desk, FAST))
     [path] = (tmp_path / "readings").iterdir()
-    path.write_bytes(b"cut short")
-    finished(restart().models.suggest_cast(desk))
+    for file in path.iterdir():
+        file.write_bytes(b"cut short")
+    finished(restart().models.suggest_cast(desk, FAST))
     assert calls.count("read") == 2
     workspace.delete_story(workspace.stories()[0])
     assert not path.exists()
 
 
-def test_the_oldest_readings_go_when_the_cache_is_full(tagger, tmp_path):
+def test_the_oldest_readings_go_when_the_cache_is_full_and_all_when_it_is_cleared(tagger, tmp_path):
+    def kept():
+        return [Readings(tmp_path).has(story, tagger.model.reader) for story in stories]
+
     readings, stories = Readings(tmp_path, max_bytes=1), [Story("Ada ran."), Story("Bea hid.")]
     for story in stories:
-        readings.get(tagger.model, story, lambda *_: None)
-    assert [Readings(tmp_path).has(story) for story in stories] == [False, True]
+        readings.get(tagger.model, story, no_progress)
+    assert kept() == [False, True]
+    assert readings.size() > 0
+    readings.clear()
+    assert (kept(), readings.size(), readings.recall(tagger.model, stories[1])) == ([False, False], 0, None)
 
 
-def test_jobs_run_one_at_a_time_are_not_started_twice_and_can_be_stopped():
-    jobs, begun, go_on = Jobs(), Event(), Event()
+def test_the_opening_is_tagged_and_corrected_while_the_rest_is_read_and_a_restart_carries_on(
+    workspace, restart, new_desk, calls, monkeypatch
+):
+    monkeypatch.setattr(reader, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(tagging, "FIRST_PREVIEW_SECONDS", 0)
+    desk = new_desk("".join(f"Chapter {n}\n\n{f'{TEXT} ' * 14}\n\n" for n in (1, 2, 3)), ["Ada", "Tom"])
+    last_ada = desk.story.text.rindex("Ada")
+    desk.assign([Span(last_ada, last_ada + 3)], "Ada")
+    show, is_shown, is_read_on = desk.show, Event(), Event()
+    monkeypatch.setattr(desk, "show", lambda *shown: (show(*shown), is_shown.set(), is_read_on.wait(300)))
+    job = workspace.models.tag(desk, FAST)
+    assert is_shown.wait(300), job.error
+    sheet = desk.sheet()
+    assert (job.is_active, sheet.is_partial, sheet.unmatched, sheet.pages[-1].unchecked) == (True, True, [], 0)
+    assert sheet.pages[0].counts["Ada"] >= 14
 
-    def slow(progress):
-        progress("Reading", 1, 4)
-        begun.set()
-        go_on.wait()
-        progress("Reading", 2, 4)
-        return "slow"
+    desk.remove_entity("Tom")
+    desk.add_entities([Entity("the quay")])
+    settle(workspace, desk, "unavailable")
+    assert desk.sheet().pages[0].counts["the quay"] > 0
 
-    first, second = jobs.start(1, "read", slow), jobs.start(2, "read", lambda progress: "quick")
-    assert begun.wait(10)
-    assert jobs.start(1, "read", slow) is first
-    assert (first.stage, first.fraction, second.wait(0.05)) == ("Reading", 0.25, None)
-    jobs.stop(1)
-    go_on.set()
-    assert (second.wait(10), first.result, first.error) == ("quick", None, None)
+    monkeypatch.setattr(jobs, "_SECONDS_TO_CLOSE", 0)
+    workspace.close()
+    is_read_on.set()
+    calls.clear()
+    workspace = restart()
+    workspace.models.resume()
+    finished(workspace.models.tag_job(desk))
+    sheet = workspace.desk(workspace.stories()[0]).sheet()
+    assert (sheet.is_partial, calls[0]) == (False, "read on")
+    assert sheet.pages[-1].counts["Ada"] >= 14
 
 
-def test_a_failed_job_says_so_and_the_next_still_runs():
-    jobs = Jobs()
-    failed, following = jobs.start(1, "a", lambda progress: 1 / 0), jobs.start(1, "b", lambda progress: "done")
-    assert following.wait(10) == "done"
-    assert "ZeroDivisionError" in failed.error
+def test_a_fine_tuned_model_tags_and_re_tags(workspace, new_desk, tmp_path):
+    shutil.copytree(shipped_weights(fast=True), tmp_path / "models" / "mine")
+    [name], desk = workspace.models.catalogue.tuned(), new_desk(TEXT, ["Ada"])
+    finished(workspace.models.tag(desk, name))
+    desk.add_entities([Entity("Tom")])
+    assert ("Tom", "Tom") in settle(workspace, desk)
+    assert workspace.models.last_chosen(desk) == name
+
+
+def test_a_correction_never_loads_the_llm_that_made_the_suggestions(workspace, new_desk, monkeypatch):
+    desk = new_desk(TEXT, ["Ada", "Tom"])
+    finished(workspace.models.suggest_cast(desk, FAST))
+    desk.show(Annotation(desk.story, desk.sheet().cast, (), model="llm:any", model_version="1"))
+    loaded = []
+    monkeypatch.setattr(workspace.models.catalogue, "load", loaded.append)
+    desk.assign([SHE], "Tom")
+    assert (settle(workspace, desk, "unavailable"), loaded) == ({("She", "Tom")}, [])

@@ -4,19 +4,24 @@ import re
 import sqlite3
 import time
 from contextlib import closing
-from threading import Event
+from threading import Event, Thread
+from types import SimpleNamespace
 
 import pytest
 
 from meicore.model import Doubt, no_progress
 from meicore.story import Annotation, Mention, Span
-from meicore.workspace import relinking
+from meicore.workspace import watching
 from meicore.workspace.queue import still_open
 from meicore.workspace.relinking import Engine, Relinker
 from meicore.workspace.workspace import DATABASE_FILE
 
 CHAPTER = "Chapter 1\n\n" + "She hid. He ran. " * 30 + "\n\n"
 SHE, HE = Span(11, 14), Span(20, 22)
+
+
+def read(story):
+    return SimpleNamespace(story=story, read_to=len(story.text))
 
 
 class Echo:
@@ -26,7 +31,8 @@ class Echo:
         self.asked, self.in_whole_pass, self.may_finish = [], Event(), Event()
         self.may_finish.set()
 
-    def link(self, story, cast, decisions=(), voices=(), within=None, progress=no_progress):
+    def link(self, reading, cast, decisions=(), voices=(), within=None, progress=no_progress):
+        story = reading.story
         self.asked.append(within)
         while within is None and not self.may_finish.wait(0.005):
             self.in_whole_pass.set()
@@ -37,7 +43,7 @@ class Echo:
         mentions = [Mention(*m.span(), m[0], owners[m[0]], odds) for m in found if owners[m[0]]]
         return Annotation(story, tuple(cast), tuple(mentions[:-1] if within else mentions))
 
-    def doubts(self, story, cast, decisions, voices, progress):
+    def doubts(self, reading, cast, decisions, voices, progress):
         return [Doubt(Mention(*span, "", None), gain) for span, gain in [(HE, 3), (SHE, 2), (Span(15, 18), 1)]]
 
 
@@ -48,15 +54,15 @@ def model():
 
 @pytest.fixture
 def relinker(model, monkeypatch):
-    monkeypatch.setattr(relinking, "PAUSE_SECONDS", 0.05)
-    with closing(Relinker(lambda story, run: Engine(model, story))) as running:
+    monkeypatch.setattr(watching, "PAUSE_SECONDS", 0.05)
+    with closing(Relinker(lambda story, run: Engine(model, read(story)))) as running:
         yield running
 
 
 @pytest.fixture
 def desk(new_desk, model, relinker):
     desk = new_desk(CHAPTER * 3)
-    desk.show(model.link(desk.story, desk.sheet().cast))
+    desk.show(model.link(read(desk.story), desk.sheet().cast))
     settle(relinker, desk)
     return desk
 
@@ -87,6 +93,29 @@ def test_the_page_in_view_comes_first_and_never_waits_for_the_whole_story(desk, 
     model.may_finish.set()
     settle(relinker, desk)
     assert beas(desk) == [60, 60, 60]
+
+
+def test_the_rest_of_the_chapter_in_view_comes_next_and_other_work_waits_for_it_all(new_desk, relinker, model):
+    desk = new_desk(CHAPTER + "She hid. He ran. " * 1000 + "\n\n" + CHAPTER)
+    desk.show(model.link(read(desk.story), desk.sheet().cast))
+    settle(relinker, desk)
+    first, second, last = (page.span for page in desk.sheet().pages)
+    model.asked.clear()
+    model.may_finish.clear()
+    desk.assign([SHE], "Bea")
+    settle(relinker, desk, until="story")
+    assert model.in_whole_pass.wait(20)
+    assert model.asked == [first, Span(0, second.end), None]
+    assert (sum(beas(desk)[:2]), beas(desk)[2]) == (1030, 0)
+
+    other_work = Thread(target=relinker.give_way)
+    other_work.start()
+    other_work.join(0.7)
+    assert other_work.is_alive()
+    model.may_finish.set()
+    other_work.join()
+    settle(relinker, desk)
+    assert desk.sheet().page_at(last.start).counts["Bea"] == 30
 
 
 def test_changes_are_marked_and_one_undo_takes_them_back_exactly_even_after_a_restart(desk, relinker, model, reopen):

@@ -1,5 +1,7 @@
 // The strips above and below the text. Each function draws from the desk's state, and keeps none of its own.
 
+const LINKING = { page: "Re-tagging…", chapter: "Re-tagging the chapter…", story: "Re-tagging the rest…" };
+
 function drawPager({ find, data }) {
   const { pages, chapters, page } = data;
   const numberAt = (offset) => Math.max(0, pages.findLastIndex((other) => other.start <= offset));
@@ -62,7 +64,7 @@ function drawFoot(desk) {
   write(find(".mei-status"), desk.message ?? statusOf(desk));
   write(find(".mei-retagged"), `↻ ${changed.toLocaleString("en")} re-tagged${here}`);
   find(".mei-retagged").hidden = !changed;
-  write(find(".mei-linking"), data.isLinked ? "" : ({ page: "Re-tagging…", story: "Re-tagging the rest…" }[data.stage] ?? ""));
+  write(find(".mei-linking"), data.isLinked ? "" : (LINKING[data.stage] ?? ""));
   find(".mei-steps").hidden = !data.pages.some((page) => page.mentions);
 }
 
@@ -73,7 +75,8 @@ function statusOf(desk) {
   if (selected.anchor) return "Select where the range ends, on any page. Then press T for its narrator or S for its speaker.";
   if (!data.cast.length) return "Begin on the left: choose the cast, then find its mentions.";
   if (!data.run && !desk.marks.all.length) return "Next, choose “Find mentions” on the left.";
-  if (data.run && !data.isLinked && data.stage === "unavailable") return "Choose “Find mentions again” to re-tag with your edits.";
+  if (data.isPartial && !desk.marks.all.length) return "No mentions here yet. The story is tagged from its beginning onwards.";
+  if (data.run && !data.isPartial && !data.isLinked && data.stage === "unavailable") return "Choose “Find mentions again” to re-tag with your edits.";
   return "Click a mention to correct it, or select words to add one.";
 }
 

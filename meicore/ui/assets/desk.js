@@ -26,6 +26,9 @@ class Desk {
   update(data, setState) {
     const old = this.data;
     Object.assign(this, { data, setState });
+    const isNewLink = data.opening.id && data.opening.id !== old?.opening.id;
+    // A desk that comes back from another page of the app would otherwise ask for the place where it was left.
+    if (isNewLink) this.viewpoint.view.at = data.opening.start;
     if (!this.isMounted) this.mount(Boolean(old));
     this.refusal = this.outbox.acknowledge(data.receipt)[0] ?? this.refusal;
     this.outbox.flush();
@@ -34,7 +37,6 @@ class Desk {
     const arrive = this.viewpoint.answered(data);
     this.fit();
     this.draw();
-    const isNewLink = data.opening.start < data.opening.end && keyOf(data.opening) !== keyOf(old?.opening ?? {});
     if (!old || isNewLink) this.showOpening(data.opening);
     if (arrive || (this.awaitsQueue && this.queue().length)) this.resume(arrive);
   }

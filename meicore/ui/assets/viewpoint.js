@@ -1,6 +1,6 @@
 // What this tab asks the server to show. The server cannot speak first, so while re-linking is under way we ask again.
 
-const POLL_MS = { page: 100, story: 800, queue: 400 };
+const POLL_MS = { page: 100, chapter: 300, story: 800, queue: 400 };
 
 class Viewpoint {
   constructor(at, send) {

@@ -1,0 +1,42 @@
+"""Choose a model and run it. If it has a cost, the user sees that and agrees first."""
+
+import streamlit as st
+
+from meicore.store import StoryRecord
+from meicore.ui import llm_consent
+from meicore.ui.model_picker import pick_model
+from meicore.ui.session import workspace
+from meicore.ui.widgets import literal, reported
+from meicore.workspace import Desk, Sheet
+
+
+def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> str:
+    """Returns the name of the chosen model."""
+    models = workspace().models
+    name = pick_model(f"model-{desk.record.id}", record.words, story=desk.story, initial=models.last_chosen(desk))
+    is_done = (
+        sheet.run and not sheet.is_partial and name in (sheet.run.model, models.catalogue.local_name(sheet.run.model))
+    )
+    job = models.tag_job(desk)
+    cost = job.result.asks if job and job.result and job.result.model == name else None
+    with reported():
+        if cost:
+            is_pressed = llm_consent.confirmed(cost, f"tag-{desk.record.id}")
+        else:
+            is_pressed = st.button(
+                "Find mentions again" if sheet.run and not sheet.is_partial else "Find mentions",
+                key="find-mentions",
+                type="secondary" if is_done else "primary",
+                icon=":material/play_arrow:",
+                width="stretch",
+                disabled=is_tagging,
+            )
+        if is_pressed:
+            models.tag(desk, name, agreed=cost)
+            st.rerun()
+    if sheet.run:
+        st.caption("Your corrections stay, and guide the model.")
+    if names := ", ".join(f"“{entity.name}”" for entity in sheet.unmatched):
+        advice = "Try the name as the story gives it, or mark one mention in the text."
+        st.warning(literal(f"Nothing in this story matches {names}. {advice}"), icon=":material/search_off:")
+    return name
