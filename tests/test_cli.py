@@ -164,7 +164,6 @@ def test_evaluate_finds_the_benchmark_table_and_pins_only_when_asked():
         ("tag story.txt --cast gold.json -o gold.json", "is an input"),
         ("evaluate story.txt", "line 1"),
         ("evaluate small.conll", "no gold to score"),
-        ("evaluate gold.json --heatmap heatmap.png", ".html"),
         ("evaluate gold.json --heatmap missing/heatmap.html", "Cannot write"),
     ],
 )

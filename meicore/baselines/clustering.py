@@ -27,7 +27,7 @@ class Thresholds(NamedTuple):
 
     join: float = 0.4
     """The least evidence from the band, from 0 to 1."""
-    rejoin_name: float = 0.85
+    rejoin_name: float = 0.9
     rejoin_other: float = 0.97
     """The least cosine with a cluster that has no mention in the band, for a name and for any other mention."""
 

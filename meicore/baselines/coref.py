@@ -17,7 +17,7 @@ from meicore.model import Progress, no_progress
 from meicore.story import NARRATOR_NAME
 
 # Chosen on LitBank's dev split, by `benchmarks/clustering.py`.
-SEEDED = Thresholds(join=0.2, rejoin_name=0.8, rejoin_other=0.8)
+SEEDED = Thresholds(join=0.2, rejoin_name=0.7, rejoin_other=0.8)
 LEAST_LIKENESS = 80
 """Out of 100. Without it, the faint likeness of many pronouns would outweigh a name."""
 

@@ -65,7 +65,7 @@ class Names:
         story = reading.story
         wordings: dict[Name, Counter[str]] = defaultdict(Counter)
         proper = set()
-        for part in ranges.subtract(Span(0, len(story.text)), story.excluded):
+        for part in ranges.told(story):
             for match in _CAPITALISED.finditer(story.text, *part):
                 if pronoun_of(match[0]) == Pronoun.NONE and (name := parse_name(match[0])):
                     wordings[name][" ".join(match[0].split())] += 1
@@ -123,7 +123,7 @@ def _search(story: Story, cast: Sequence[Entity], where: Span) -> Iterator[tuple
         return
     owned.sort(key=lambda pair: -len(pair[0]))
     pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(f'({_pattern(p)})' for p, _ in owned)})(?![^\W_])", re.IGNORECASE)
-    for part in ranges.subtract(where, [hole for hole in story.excluded if hole.overlaps(where)]):
+    for part in ranges.subtract(where, story.excluded):
         for match in pattern.finditer(story.text, *part):
             phrase, entity = owned[(match.lastindex or 1) - 1]
             # `Will` is not `will`, but `will` may be how someone types `Will`.

@@ -1,83 +1,132 @@
-"""`mei evaluate`: score models against gold."""
+"""`mei evaluate`: score models, or other tools' output, against gold."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Column, Table
 
 import meicore
 from meicore.cli import options
-from meicore.cli.output import check_output, literal, notice, write_output
+from meicore.cli.heatmaps import Sweep, check_suffix, write_heatmaps
+from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
 from meicore.evaluation.benchmark import TABLE_NAME, find_benchmark, read_benchmark
 from meicore.evaluation.gold import MAJOR_ENTITIES, MIN_MENTIONS, gold_mentions
-from meicore.model import Progress, Reading
+from meicore.evaluation.honesty import reviewed_share
+from meicore.model import Model
+from meicore.tagger import LLM_PREFIX
 
 if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
     from meicore.evaluation.corpus import GoldDocument
     from meicore.evaluation.report import Result
+    from meicore.evaluation.summary import Record
 
 
 def evaluate(
-    paths: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Our JSON, CoNLL-2012, or folders of them.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="GOLD...", help="Our JSON, CoNLL, CoNLL-U, brat, or folders of them.")
+    ],
     model_names: Annotated[
         list[str] | None, typer.Option("--model", metavar="NAME", help=f"{options.MODEL_HELP} Repeat it to compare.")
+    ] = None,
+    predictions: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Score a tool's output: a file or a folder. Repeatable.")
     ] = None,
     pinned: Annotated[
         bool, typer.Option("--pinned", help="Also show the model one gold mention of each entity, as the paper does.")
     ] = False,
+    given: Annotated[
+        bool, typer.Option("--gold-mentions", help="Tell the model where the mentions are, to score its linking alone.")
+    ] = False,
+    by_head: Annotated[bool, typer.Option("--by-head", help="Match mentions by head word, not by exact span.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     heatmap: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Draw each entity's F1 across entity counts.")
+        Path | None, typer.Option(metavar="FILE", help="F1 across entity counts, as .html, .svg, .png or .csv.")
     ] = None,
+    errors: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="List every error, with its type.")] = None,
     benchmark: Annotated[
         Path | None,
         typer.Option(metavar="FILE.csv", help=f"The entities to score. By default, {TABLE_NAME} above the gold."),
     ] = None,
     top: Annotated[
-        int, typer.Option(min=1, metavar="K", help="How many entities to score in CoNLL that no benchmark lists.")
+        int, typer.Option(min=1, metavar="K", help="How many entities to score in a corpus that no benchmark lists.")
     ] = MAJOR_ENTITIES,
+    cache: options.CacheFolder = None,
+    fast: options.Fast = False,
+    base_url: options.BaseUrl = None,
+    strategy: options.Strategy = None,
     encoder: options.EncoderFolder = None,
 ) -> None:
-    """Score models against gold, by the paper's Macro-F1 and Micro-F1."""
-    from meicore.evaluation import report
+    """Score models or other tools' output against gold, by the paper's Macro-F1, Micro-F1 and error types."""
+    names = list(dict.fromkeys(model_names or ([] if predictions else [options.DEFAULT_MODEL])))
+    if not names and (heatmap or pinned or given):
+        raise MeiError("--heatmap, --pinned and --gold-mentions need a model to run. Add --model, or leave them out.")
+    table = benchmark or find_benchmark(paths)
+    check_suffix(heatmap)
+    for output in (heatmap, errors):
+        check_output(output, [*paths, *(predictions or ()), table])
+    documents = _scorable(_read_gold(paths, table, top, is_asked=bool(benchmark)))
+    models = _load(names, fast, encoder, base_url, strategy)
 
-    if heatmap and heatmap.suffix.lower() not in {".html", ".htm"}:
-        raise MeiError(f"The heatmap is a web page, so {heatmap} will not do. End the name in .html.")
-    check_output(heatmap, paths)
-    documents = _scorable(_read_gold(paths, benchmark, top))
+    from meicore.evaluation import report
+    from meicore.evaluation.outputs import score_outputs
+    from meicore.evaluation.sweep import sweep
+
+    tools = [score_outputs(path, documents, by_head=by_head) for path in dict.fromkeys(predictions or ())]
     results: list[Result] = []
-    figures: list[tuple[str, Figure]] = []
+    sweeps: list[Sweep] = []
     with progress_bar() as progress:
-        names = dict.fromkeys(model_names or [options.DEFAULT_MODEL])
-        models = [meicore.load(name, encoder=encoder).model for name in names]
-        for result, reading in report.evaluate(models, documents, pinned=pinned, progress=progress):
+        for result, reading in report.evaluate(
+            models, documents, pinned=pinned, gold_mentions=given, by_head=by_head, cache=cache, progress=progress
+        ):
+            model, gold = models[len(results) % len(models)], result.document.gold
             results.append(result)
             if heatmap:
-                figures.append(_draw(result, reading, pinned, progress))
-    cast = "pinned" if pinned else "typed"
-    summaries = [report.summarise([result for result in results if result.model is model]) for model in models]
-    (_print_json if as_json else _print_tables)(summaries, cast)
+                frame = sweep(model, reading, gold, pinned, progress, by_head=by_head)
+                sweeps.append(Sweep(gold.story.title, model.name, frame))
+    systems = [*(results[at :: len(models)] for at in range(len(models))), *tools]
+    setting = {
+        "cast": "pinned" if pinned else "typed",
+        "mentions": "gold" if given else "detected",
+        "match": "head word" if by_head else "exact span",
+    }
+    described = (
+        "{cast} names, {mentions} mentions, by {match}".format_map(setting) if models else f"by {setting['match']}"
+    )
+    summaries = _print(systems, setting, described, as_json=as_json)
+    if errors:
+        _write_errors(systems, errors)
     if heatmap:
-        _write_page(figures, cast, heatmap)
+        written = write_heatmaps(sweeps, f"F1 across entity counts: {described}", heatmap)
+        notice(f"The heatmap is in {listed([str(path) for path in written])}.")
+    _warn(summaries, documents, given=given)
 
 
-def _read_gold(paths: list[Path], table: Path | None, top: int) -> list[GoldDocument]:
+def _load(
+    names: Sequence[str], fast: bool, encoder: Path | None, base_url: str | None, strategy: str | None
+) -> list[Model]:
+    """An LLM's options do not stop it from being compared with MEIRa."""
+    llms = [name for name in names if name.startswith(LLM_PREFIX)] or names
+    return [
+        meicore.load(name, fast=fast, encoder=encoder, base_url=base_url, strategy=strategy).model
+        if name in llms
+        else meicore.load(name, fast=fast, encoder=encoder).model
+        for name in names
+    ]
+
+
+def _read_gold(paths: list[Path], table: Path | None, top: int, *, is_asked: bool) -> list[GoldDocument]:
     from meicore.evaluation.corpus import read_gold
 
-    used = table or find_benchmark(paths)
-    documents = read_gold(paths, read_benchmark(used) if used else {}, top)
-    listed = sum(document.in_benchmark for document in documents)
-    if listed or table:
-        notice(f"Using the entities and phrases of {used} for {listed} of {len(documents)} documents.")
+    documents = read_gold(paths, read_benchmark(table) if table else {}, top)
+    known = sum(document.in_benchmark for document in documents)
+    if known or is_asked:
+        notice(f"Using the entities and phrases of {table} for {known} of {len(documents)} documents.")
     return documents
 
 
@@ -85,7 +134,7 @@ def _scorable(documents: list[GoldDocument]) -> list[GoldDocument]:
     empty = [document for document in documents if not gold_mentions(document.gold)]
     reason = (
         'JSON needs "checked" mentions inside its "reviewed" ranges, as when gold is saved in the app; '
-        f"CoNLL needs an entity with {MIN_MENTIONS} mentions."
+        f"other formats need an entity with {MIN_MENTIONS} mentions."
     )
     if len(empty) == len(documents):
         raise MeiError(f"There is no gold to score. {reason}")
@@ -94,57 +143,43 @@ def _scorable(documents: list[GoldDocument]) -> list[GoldDocument]:
     return [document for document in documents if document not in empty]
 
 
-def _draw(result: Result, reading: Reading, pinned: bool, progress: Progress) -> tuple[str, Figure]:
-    from meicore.charts.heatmap import heatmap
-    from meicore.evaluation.sweep import sweep
+def _print(systems: Sequence[Sequence[Result]], setting: Record, described: str, *, as_json: bool) -> list[Record]:
+    from meicore.cli.score_tables import render
+    from meicore.evaluation.summary import summarise
 
-    gold = result.document.gold
-    return f"{gold.story.title}: {result.model.name}", heatmap(sweep(result.model, reading, gold, pinned, progress))
-
-
-def _write_page(figures: list[tuple[str, Figure]], cast: str, path: Path) -> None:
-    from meicore.charts.page import html_page
-
-    write_output(html_page(f"F1 across entity counts, {cast} names", figures), path)
-    notice(f"The heatmap is in {path}.")
+    first, *others = summaries = [summarise(results) for results in systems]
+    if as_json:
+        write_output(json.dumps({**setting, **first, "other_models": others}, indent=2) + "\n", None)
+    else:
+        write_output(render(summaries, f"Scores: {described}"), None)
+    return summaries
 
 
-def _print_json(summaries: list[dict[str, Any]], cast: str) -> None:
-    first, *others = summaries
-    write_output(json.dumps({"cast": cast, **first, "other_models": others}, indent=2) + "\n", None)
+def _write_errors(systems: Sequence[Sequence[Result]], path: Path) -> None:
+    import pandas as pd
+
+    from meicore.evaluation.summary import ERROR_COLUMNS, error_rows
+    from meicore.formats.tables import table_bytes
+
+    rows = [row for results in systems for result in results for row in error_rows(result)]
+    write_output(
+        table_bytes(pd.DataFrame(rows, columns=ERROR_COLUMNS), "xlsx" if path.suffix.lower() == ".xlsx" else "csv"),
+        path,
+    )
+    notice(f"The errors are listed in {path}.")
 
 
-def _print_tables(summaries: list[dict[str, Any]], cast: str) -> None:
-    console = Console(highlight=False)
-    with console.capture() as captured:
-        for summary in summaries:
-            console.print(_entity_table(summary))
-        console.print(_average_table(summaries, cast))
-    write_output(captured.get(), None)
-
-
-def _entity_table(summary: dict[str, Any]) -> Table:
-    table = _table(summary["model"], ["Document", "Entity"], ["Mentions", "Precision", "Recall", "F1"])
-    document = None
-    for row in summary["entities"]:
-        title = literal("" if row["document"] == document else row["document"])
-        scores = (f"{row[metric]:.1f}" for metric in ("precision", "recall", "f1"))
-        table.add_row(title, literal(row["name"]), str(row["support"]), *scores)
-        document = row["document"]
-    return table
-
-
-def _average_table(summaries: list[dict[str, Any]], cast: str) -> Table:
-    table = _table(f"With {cast} names", ["Model", "Gold"], ["Documents", "Macro-F1", "Micro-F1"])
-    for summary in summaries:
-        overall = [("all", summary)] if len(summary["datasets"]) > 1 else []
-        for dataset, row in [*summary["datasets"].items(), *overall]:
-            scores = f"{row['macro_f1']:.1f}", f"{row['micro_f1']:.1f}"
-            table.add_row(literal(summary["model"]), literal(dataset), str(row["documents"]), *scores)
-    return table
-
-
-def _table(title: str, words: list[str], numbers: list[str]) -> Table:
-    left = (Column(heading, overflow="fold") for heading in words)
-    right = (Column(heading, justify="right", no_wrap=True) for heading in numbers)
-    return Table(*left, *right, title=literal(title))
+def _warn(summaries: Sequence[Record], documents: Sequence[GoldDocument], *, given: bool) -> None:
+    """Last, so that nobody scrolls past it."""
+    shares = ((document.gold.story.title, reviewed_share(document.gold)) for document in documents)
+    if partial := [f"{int(1000 * share) / 10}% of {title}" for title, share in shares if share < 1]:
+        notice(f"Only reviewed passages count: {listed(partial)}.")
+    if given and (casts := [document.gold.story.title for document in documents if not document.full]):
+        notice(f"Caution ({listed(casts)}): this gold marks few mentions but the cast's, which makes linking easy.")
+    for record in (record for summary in summaries for record in summary["caveats"]):
+        notice(f"Caution ({listed(record['documents'])}): {record['caveat']}")
+    if failed := [f"{s['model']} left {len(s['untagged']):,}" for s in summaries if s["untagged"]]:
+        raise MeiError(
+            f"Some passages were not tagged ({', '.join(failed)}), and their mentions count as missed. "
+            "Run it again to retry them; --json lists them."
+        )

@@ -11,7 +11,7 @@ import typer
 
 from meicore.cli import options
 from meicore.cli.options import Format
-from meicore.cli.output import check_output, notice, write_output
+from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.errors import MeiError
 from meicore.formats.files import printable
 from meicore.paths import DATABASE_FILE, data_home
@@ -118,7 +118,7 @@ def _story(workspace: Workspace, title: str) -> StoryRecord:
     found = [record for record in records if title == f"#{record.id}"] or _called(title, records, lambda r: r.title)
     found = found or [record for record in records if title.casefold() in record.title.casefold()]
     if len(found) != 1:
-        choices = _listed([f"'#{record.id}' “{record.title}”" for record in found or records])
+        choices = listed([f"'#{record.id}' “{record.title}”" for record in found or records], _CHOICES_LISTED)
         raise MeiError(f"{'Several stories match' if found else 'No story matches'} “{title}”. Choose from {choices}.")
     return found[0]
 
@@ -138,7 +138,7 @@ def _version(workspace: Workspace, record: StoryRecord, annotator: str | None, g
         problem = "several annotators’ work" if found else f"no {'desk of' if gold is None else 'gold'} “{name}”"
         raise MeiError(
             f"“{record.title}” has {problem}. "
-            + (f"Choose from {_listed(offered)}." if offered else "Nobody has worked on it.")
+            + (f"Choose from {listed(offered, _CHOICES_LISTED)}." if offered else "Nobody has worked on it.")
         )
     return found[0]
 
@@ -146,8 +146,3 @@ def _version(workspace: Workspace, record: StoryRecord, annotator: str | None, g
 def _called(name: str, items: Sequence[Item], name_of: Callable[[Item], str]) -> list[Item]:
     exact = [item for item in items if name_of(item) == name]
     return exact or [item for item in items if name_of(item).casefold() == name.casefold()]
-
-
-def _listed(choices: Sequence[str]) -> str:
-    more = len(choices) - _CHOICES_LISTED
-    return ", ".join(choices[:_CHOICES_LISTED]) + (f" and {more:,} more" if more > 0 else "")

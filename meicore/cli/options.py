@@ -24,6 +24,9 @@ EncoderFolder = Annotated[
     Path | None,
     typer.Option("--encoder", metavar="FOLDER", help="Take the base encoder from here, and download nothing."),
 ]
+CacheFolder = Annotated[
+    Path | None, typer.Option("--cache", metavar="FOLDER", help="Keep readings here, so that nothing is read twice.")
+]
 OutputFormat = Annotated[
     Format | None, typer.Option("--format", "-f", case_sensitive=False, help="By default, the suffix of -o decides.")
 ]

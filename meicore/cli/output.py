@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +24,11 @@ def notice(message: str) -> None:
     messages.print(literal(message), soft_wrap=True)
 
 
+def listed(items: Sequence[str], most: int = 5) -> str:
+    more = len(items) - most
+    return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
 def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse now a path that `write_output` would fail on after the slow work, or that is one of the inputs."""
     if path is None:
@@ -36,6 +41,11 @@ def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
         if not _is_stream(path):
             with _draft_of(path) as draft:
                 draft.touch()
+
+
+def make_folder(path: Path) -> None:
+    with _explaining_failure(path):
+        path.mkdir(parents=True, exist_ok=True)
 
 
 def write_output(content: str | bytes, path: Path | None) -> None:

@@ -27,6 +27,6 @@ def origin_caveats(model_name: str, gold: Work) -> list[str]:
 def reviewed_share(gold: Annotation) -> float:
     """The fraction of the story's characters that are scored."""
     whole = Span(0, len(gold.text))
-    told = ranges.subtract(whole, gold.story.excluded)
+    told = ranges.told(gold.story)
     scored = ranges.common(whole, [told, gold.reviewed])
     return sum(end - start for start, end in scored) / max(1, sum(end - start for start, end in told))

@@ -1,11 +1,12 @@
 """Read gold documents for a model under test, which is told nothing of who anyone is."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from meicore.evaluation.gold import gold_spans
 from meicore.model import Model, Progress, Reading, no_progress
-from meicore.story import Annotation
+from meicore.story import Annotation, Span, Story
 
 
 def read_for_scoring(
@@ -16,7 +17,12 @@ def read_for_scoring(
     cache: Path | None = None,
     progress: Progress = no_progress,
 ) -> Reading:
-    """With `gold_mentions`, the gold's spans replace the model's own. A reading in `cache` is never made again."""
-    story, spans = gold.story, gold_spans(gold) if gold_mentions else None
-    key = hashlib.sha256(ascii((model.reader, story.text, story.excluded, spans)).encode()).hexdigest()[:24]
-    return model.read(story, progress, folder=cache and cache / key, spans=spans)
+    """With `gold_mentions`, the gold's spans replace the model's own. Any other reading is kept in `cache`."""
+    if gold_mentions:
+        return model.read(gold.story, progress, spans=gold_spans(gold))
+    return model.read(gold.story, progress, folder=cache and reading_folder(cache, model, gold.story))
+
+
+def reading_folder(cache: Path, model: Model, story: Story, spans: Sequence[Span] | None = None) -> Path:
+    """Named after all that a reading depends on, so that other weights or another text never meet a stale one."""
+    return cache / hashlib.sha256(ascii((model.reader, story.text, story.excluded, spans)).encode()).hexdigest()[:24]

@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"#\s*(?P<key>newpar\b|global\.Entity|entity_name)\s*(?P<i
 _WORD_ID = re.compile(r"(?P<number>\d+)(?:-(?P<last>\d+)|(?P<empty>\.\d+))?")
 _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<single>\))?|(?P<closes>[^()]+)\)")
 _PIECE = re.compile(r"(?P<cluster>.+)\[(?P<piece>\d+)/\d+\]")
-_ESCAPE = re.compile(r"\\(?:u[0-9A-Ca-c][0-9A-Fa-f]{3}|.)")
+_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9A-Ca-c][0-9A-Fa-f]{3})|.)")
 _UNESCAPED = {escape: space for space, escape in ESCAPES.items()} | {r"\p": "|"}
 
 
@@ -138,4 +138,4 @@ def _joined(spans: Iterable[tuple[Span, str]]) -> Iterator[tuple[Span, str]]:
 
 
 def _unescaped(spaces: str) -> str:
-    return _ESCAPE.sub(lambda m: chr(int(m[0][2:], 16)) if len(m[0]) > 2 else _UNESCAPED.get(m[0], m[0][1]), spaces)
+    return _ESCAPE.sub(lambda m: chr(int(m["code"], 16)) if m["code"] else _UNESCAPED.get(m[0], m[0][1]), spaces)

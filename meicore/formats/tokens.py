@@ -42,7 +42,7 @@ class Tokens:
         cuts = sorted({*split.starts, *split.ends, *(edge for span in spans for edge in span)})
         self.words = [
             Span(*piece)
-            for told in ranges.subtract(Span(0, len(text)), excluded)
+            for told in ranges.told(annotation.story)
             for run in _UNBROKEN.finditer(text, *told)
             for piece in pairwise(
                 [run.start(), *cuts[bisect_right(cuts, run.start()) : bisect_left(cuts, run.end())], run.end()]

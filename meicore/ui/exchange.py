@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from meicore.errors import MeiError
-from meicore.formats.outgoing import dumps
+from meicore.formats.incoming import paired
+from meicore.formats.outgoing import Format, dumps
 from meicore.store import StoryRecord
 from meicore.ui.session import ANNOTATE, COMPARE, go_to, workspace
 from meicore.ui.widgets import download, literal, show_error
@@ -18,9 +19,12 @@ from meicore.workspace.versions import Version
 _ROUND, _RESULTS = "import-round", "import-results"
 _RESULTS_SHOWN = 10
 _DESCRIPTIONS = {
-    "json": "JSON: all your work, to keep or send",
-    "csv": "CSV: a row for each mention",
-    "conll": "CoNLL: for coreference tools",
+    Format.JSON: "JSON: all your work, to keep or send",
+    Format.CSV: "CSV: a row for each mention",
+    Format.TEI: "TEI: for a digital edition",
+    Format.CONLL: "CoNLL: for coreference tools",
+    Format.CONLLU: "CoNLL-U: for CorefUD tools",
+    Format.BRAT: "brat: a ZIP, to annotate there",
 }
 
 Result = tuple[str, Outcome | MeiError]
@@ -45,26 +49,34 @@ def desk_downloads(record: StoryRecord, desk: Desk) -> None:
     with st.popover("Download", icon=":material/download:"):
         for format_, description in _DESCRIPTIONS.items():
             version_download(description, record, Version(name, desk=desk.record), format_)
+        st.caption("CoNLL, CoNLL-U and brat cannot tell suggestions from checked mentions. Gold has no suggestions.")
         if name == FIRST_ANNOTATOR:
             st.caption(f"JSON is signed “{name}”. Before you send it, give your name in Settings.")
+
+
+def other_downloads(record: StoryRecord, version: Version) -> None:
+    """The formats that have no button of their own beside a gold version."""
+    with st.popover("More", type="tertiary"):
+        for format_ in (Format.TEI, Format.CONLLU, Format.BRAT):
+            version_download(_DESCRIPTIONS[format_], record, version, format_)
 
 
 def version_download(label: str, record: StoryRecord, version: Version, format_: str) -> None:
     """The file is made on the click, so it holds the latest edit and costs nothing until then."""
     versions = workspace().versions
     name = "-".join("".join(c if c.isalnum() else " " for c in version.name).split())
-    ending = f"-{name}{f'-{version.gold.id}' if version.gold else ''}.{format_}"
+    ending = f"-{name}{f'-{version.gold.id}' if version.gold else ''}{Format(format_).suffix}"
     download(label, record, ending, lambda: dumps(versions.work(record, version), format_))
 
 
 def _import(files: Sequence[UploadedFile]) -> list[Result]:
     importer = workspace().importer()
     results: list[Result] = []
-    for file in files:
+    for name, data in paired([(file.name, file.getvalue()) for file in files]):
         try:
-            results += [(file.name, outcome) for outcome in importer.add(file.getvalue(), file.name)]
+            results += [(name, outcome) for outcome in importer.add(data, name)]
         except MeiError as error:
-            results.append((file.name, error))
+            results.append((name, error))
     return results
 
 

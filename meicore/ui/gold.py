@@ -5,7 +5,7 @@ from itertools import count
 import streamlit as st
 
 from meicore.store import GoldRecord, StoryRecord
-from meicore.ui.exchange import version_download
+from meicore.ui.exchange import other_downloads, version_download
 from meicore.ui.session import COMPARE, EVALUATE, go_to
 from meicore.ui.widgets import attempt, counted, literal, local_time, reported, titled
 from meicore.workspace import Desk, Sheet
@@ -42,10 +42,11 @@ def versions(record: StoryRecord, desk: Desk) -> None:
 
 
 def _version(record: StoryRecord, desk: Desk, gold: GoldRecord) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=500):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=580):
         titled(gold.name, describe(gold, record))
         for label in ("JSON", "CSV", "CoNLL"):
             version_download(label, record, Version(gold.name, gold=gold), label.lower())
+        other_downloads(record, Version(gold.name, gold=gold))
         st.button("Restore", key=f"restore-{gold.id}", on_click=attempt, args=(_restore, desk, gold))
 
 
