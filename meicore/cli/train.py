@@ -1,35 +1,138 @@
-"""`mei train`: make a set of MEIRa weights from the public corpora and the model-labelled passages."""
+"""`mei train`: fine-tune a model on saved gold, or make one from the corpora."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from meicore.cli.options import EncoderFolder
+from meicore.cli import options
 from meicore.cli.output import notice
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
 
+_GOLD, _DATA = "Fine-tuning on your gold", "Training on DATA"
+
 
 def train(
-    data: Annotated[Path, typer.Argument(help="The folder of corpora; the model card gives its layout.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the weights and checkpoints.")],
-    labels: Annotated[Path, typer.Option(help="The folder of model-labelled passages.")] = Path("labels"),
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over all the data, in the longest stage.")] = 3,
-    encoder: EncoderFolder = None,
+    data: Annotated[
+        Path | None, typer.Argument(help="A folder of corpora, to train on instead of your gold: see docs/training.md.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="By default, where the app finds it.")
+    ] = None,
+    start: Annotated[
+        Path | None, typer.Option("--model", metavar="FOLDER", help="Start from these weights, not the shipped ones.")
+    ] = None,
+    fast: options.Fast = False,
+    epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes over the training data.")] = None,
+    encoder: options.EncoderFolder = None,
+    name: Annotated[str | None, typer.Option(help="What the app calls the new model.", rich_help_panel=_GOLD)] = None,
+    titles: Annotated[
+        list[str] | None,
+        typer.Option("--story", metavar="TITLE", help="Only this story's gold. Repeat it.", rich_help_panel=_GOLD),
+    ] = None,
+    golds: Annotated[
+        list[str] | None,
+        typer.Option("--gold", metavar="NAME", help="Versions of this name, not the latest.", rich_help_panel=_GOLD),
+    ] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--file", metavar="FILE", help="Gold from a file, not the library.", rich_help_panel=_GOLD),
+    ] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Show the plan and the time, and stop.", rich_help_panel=_GOLD)
+    ] = False,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="The model-labelled passages.", rich_help_panel=_DATA)
+    ] = None,
+    free_labels: Annotated[
+        int, typer.Option(min=0, metavar="WORDS", help="Train on with labels made from novels.", rich_help_panel=_DATA)
+    ] = 0,
+    distil: Annotated[
+        int, typer.Option(min=0, metavar="WORDS", help="Train on with a teacher's readings.", rich_help_panel=_DATA)
+    ] = 0,
+    teacher: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="By default, the accurate model.", rich_help_panel=_DATA)
+    ] = None,
 ) -> None:
-    """Train MEIRa-S and MEIRa-H. If it is stopped, the same command resumes it."""
-    from meicore.training.corpora import read_corpora
+    """Fine-tune MEIRa on your saved gold. If it is stopped, the same command resumes it."""
+    _refuse_if(start and fast, "Give --model or --fast, not both: a folder of weights has its own size.")
+    _refuse_if(start and not start.is_dir(), f"There is no folder {start}. Give --model a folder of weights.")
+    if data is None:
+        for_data = labels or free_labels or distil or teacher
+        _refuse_if(for_data, "--labels, --free-labels, --distil and --teacher need DATA, the folder of corpora.")
+        _refuse_if(name and output, "Give --name or -o, not both: a model is called after its folder.")
+        from meicore.cli.tune import choose_gold, fine_tune
 
-    corpora = read_corpora(data, labels)
-    try:
-        (output / "work").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MeiError(f"Cannot write to {output} ({error.strerror}). Choose another folder.") from error
+        sources = choose_gold(titles or [], golds or [], files or [])
+        fine_tune(sources, start, output, name, fast=fast, epochs=epochs, encoder=encoder, only_estimate=estimate)
+        return
+    for_gold = name or titles or golds or files or estimate
+    _refuse_if(not data.is_dir(), f"{data} is not a folder of corpora. For your own gold, give --file or --story.")
+    _refuse_if(for_gold, "--name, --story, --gold, --file and --estimate are for your own gold. Leave out DATA.")
+    _refuse_if(teacher and not distil, "A teacher needs something to read. Give --distil a number of words.")
+    if output is None:
+        raise MeiError("Training on DATA needs a folder for the weights. Give it with -o.")
+    run = _DataRun(data, labels or Path("labels"), output, fast, epochs, encoder)
+    if start or free_labels or distil:
+        run.train_on(start, free_labels, distil, teacher)
+    else:
+        run.from_scratch()
+    folder = shlex.quote(str(output))
+    notice(f"The weights are in {output}. Use them with --model {folder}. {output / 'work'} can now be deleted.")
 
-    from meicore.meira.config import BASE
-    from meicore.training import recipe
 
-    with progress_bar() as progress:
-        recipe.train(corpora, BASE, output, recipe.Epochs(everything=epochs), encoder, progress)
-    notice(f"The weights are in {output}. Use them with --model {output}. {output / 'work'} can now be deleted.")
+def _refuse_if(is_wrong: object, message: str) -> None:
+    if is_wrong:
+        raise MeiError(message)
+
+
+class _DataRun:
+    def __init__(
+        self, data: Path, labels: Path, output: Path, fast: bool, epochs: int | None, encoder: Path | None
+    ) -> None:
+        from meicore.training.corpora import read_corpora
+
+        self.data, self.labels, self.output, self.fast, self.epochs = data, labels, output, fast, epochs
+        self.encoder, self.corpora = encoder, read_corpora(data, labels)
+        try:
+            (output / "work").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise MeiError(f"Cannot write to {output} ({error.strerror}). Choose another folder.") from error
+
+    def from_scratch(self) -> None:
+        from meicore.meira.config import BASE, LARGE
+        from meicore.training.recipe import Epochs, train
+
+        epochs = Epochs(everything=self.epochs or Epochs.everything)
+        with progress_bar() as progress:
+            train(self.corpora, BASE if self.fast else LARGE, self.output, epochs, self.encoder, progress)
+
+    def train_on(self, start: Path | None, free_words: int, distilled_words: int, teacher: Path | None) -> None:
+        from meicore.meira.weights import shipped_weights
+        from meicore.training import unlabelled
+        from meicore.training.recipe import refine
+
+        start = start or shipped_weights(fast=self.fast)
+        teacher = teacher or (shipped_weights(fast=False) if distilled_words else None)
+        if self.output.resolve() in {start.resolve(), teacher and teacher.resolve()}:
+            raise MeiError(f"{self.output} holds weights that this run learns from. Choose another folder.")
+        if teacher and teacher.resolve() == start.resolve():
+            raise MeiError("A model learns nothing from its own readings. Give --fast, --model or another --teacher.")
+        examples = self.corpora.public + self.corpora.labelled
+        if free_words or distilled_words:
+            shelves = unlabelled.read_unlabelled(self.data, self.labels, self.corpora)
+            examples += unlabelled.free_examples(shelves, free_words)
+            examples += unlabelled.plain_examples(shelves, distilled_words)
+        with progress_bar() as progress:
+            refine(
+                start,
+                examples,
+                self.output,
+                self.epochs or 1,
+                teacher=teacher,
+                held_out=self.corpora.held_out,
+                encoder_files=self.encoder,
+                progress=progress,
+            )

@@ -1,10 +1,14 @@
 """Keep a training run's state on disk, so that a stopped run carries on where it was."""
 
+import hashlib
+import io
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from torch import nn
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
 
 from meicore.errors import MeiError
 
@@ -30,9 +34,32 @@ class Checkpoint:
 
     def save(self, steps: int) -> None:
         state = {"module": self.module.state_dict(), "optimiser": self.optimiser.state_dict()}
-        partial = self.path.with_suffix(".partial")
-        torch.save({"plan": self.plan, "steps": steps, **state}, partial)
-        partial.replace(self.path)
+        buffer = io.BytesIO()
+        torch.save({"plan": self.plan, "steps": steps, **state}, buffer)
+        _write_whole(self.path, buffer.getvalue())
+
+
+def cached(folder: Path, key: str, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Tensors that are computed once, however often the run is stopped. `key` holds all that they depend on."""
+    path = folder / f"{digest(key)}.safetensors"
+    if not path.exists():
+        _write_whole(path, save(compute()))
+    return load_file(path)
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".partial").write_bytes(data)
+        path.with_suffix(".partial").replace(path)
+    except OSError as error:
+        raise MeiError(
+            f"Cannot write to {path.parent}: {error.strerror}. Once that is put right, the same command resumes."
+        ) from error
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
 def seed_step(step: int) -> None:

@@ -24,6 +24,8 @@ class Marking(Enum):
     PEOPLE_AND_PLACES = auto()
     CHAINS = auto()
     BOTH = auto()
+    SOME = auto()
+    """An unmarked span may be anyone, bar the clusters that are `complete` there."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Example:
     """The cluster that speaks each quotation."""
     proper: dict[Span, bool] = field(default_factory=dict)
     inanimate: frozenset[Span] = frozenset()
+    complete: dict[int, list[Span]] = field(default_factory=dict)
+    """With Marking.SOME, the ranges in which a cluster has no other mention."""
+    strangers: dict[Span, list[int]] = field(default_factory=dict)
+    """Mentions of someone else, each with the clusters that it was ruled out of."""
+    rejected: tuple[Span, ...] = ()
+    """Spans that mention nobody."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ def read_corpora(data: Path, labels: Path) -> Corpora:
 def public_examples(data: Path) -> list[Example]:
     tales = data / "fantasycoref" / "dev.conll"
     if not tales.is_file():
-        raise MeiError(f"{tales} is missing. The model card says how to lay out the data folder.")
+        raise MeiError(f"{tales} is missing. docs/training.md says how to lay out the data folder.")
     return litbank_examples(data, "train") + [
         Example(tale.story.title, tale.text, Marking.CHAINS, clusters)
         for tale in read_conll(tales)
@@ -73,7 +81,7 @@ def public_examples(data: Path) -> list[Example]:
 def litbank_examples(data: Path, split: str) -> list[Example]:
     names = sorted(path.stem for path in (data / "litbank" / split).glob("*.conll"))
     if not names:
-        raise MeiError(f"No documents in {data / 'litbank' / split}. The model card says how to lay out the folder.")
+        raise MeiError(f"No documents in {data / 'litbank' / split}. docs/training.md says how to lay it out.")
     return [_litbank_example(data / "litbank", name) for name in names if name != _LEFT_OUT]
 
 

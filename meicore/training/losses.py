@@ -89,16 +89,21 @@ def _pair_losses(band: Tensor, nodes: Nodes, clusters: Tensor) -> dict[str, Tens
     compared = (reached >= 0) & (theirs != UNKNOWN) & known[:, None]
     same = compared & (theirs == clusters[:, None])
     antecedents = antecedent_log_odds(band[..., ANTECEDENT].masked_fill(~compared, -1e4))
-    nearness = 4 / (1 + torch.arange(band.shape[1], device=band.device) / 8) ** 0.7
     speakers, candidates, choices = speaker_choices(band[..., SPEAKS], nodes)
     speaks = (clusters[candidates] == clusters[speakers, None]) & (choices[:, :-1] > -1e3)
     return {
         "antecedents": _any_right_choice(antecedents, same)[known].sum(),
         "same": binary_cross_entropy_with_logits(
-            band[..., SAME_ENTITY], same.float(), compared * nearness, reduction="sum"
+            band[..., SAME_ENTITY], same.float(), compared * nearness(band), reduction="sum"
         ),
         "speakers": _any_right_choice(choices, speaks)[known[speakers]].sum(),
     }
+
+
+def nearness(band: Tensor) -> Tensor:
+    """How much each column of a band counts in learning who is the same entity."""
+    weights: Tensor = 4 / (1 + torch.arange(band.shape[1], device=band.device) / 8) ** 0.7
+    return weights
 
 
 def _any_right_choice(log_odds: Tensor, right: Tensor) -> Tensor:

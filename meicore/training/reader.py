@@ -1,11 +1,11 @@
 """Train the network that reads: first its heads over the untouched encoder, then everything together."""
 
-import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from meicore.meira.document import Document, Window, prepare
@@ -13,26 +13,45 @@ from meicore.meira.encoder import Encoder
 from meicore.meira.network import Network
 from meicore.model import Progress
 from meicore.story import Story
+from meicore.training.checkpoint import cached
 from meicore.training.corpora import Example, Marking
 from meicore.training.loop import Stage, fit
 from meicore.training.losses import WEIGHTS, document_losses
+from meicore.training.soft_targets import soft_losses
 from meicore.training.targets import Targets, make_targets
+from meicore.training.teacher import Teacher
 
 _TYPICAL_MENTIONS = 300
 
 
 @dataclass(frozen=True)
 class _Lesson:
-    name: str
-    marking: Marking
+    example: Example
     document: Document
     targets: Targets
 
+    @property
+    def name(self) -> str:
+        return self.example.name
+
+
+@contextmanager
+def quick_products() -> Iterator[None]:
+    """Multiply matrices in bf16 on a CPU that has it, which speeds up the heads. Linking needs full precision."""
+    matmul = torch.backends.mkldnn.matmul
+    usual, matmul.fp32_precision = matmul.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = usual
+
 
 class ReaderTrainer:
-    def __init__(self, network: Network, encoder: Encoder, cache: Path, progress: Progress) -> None:
-        self.network, self.encoder, self.cache, self.progress = network, encoder, cache, progress
-        cache.mkdir(parents=True, exist_ok=True)
+    def __init__(
+        self, network: Network, encoder: Encoder, cache: Path, progress: Progress, teacher: Teacher | None = None
+    ) -> None:
+        """Examples with Marking.SOME need a `teacher`, for all that they leave open."""
+        self.network, self.encoder, self.cache, self.progress, self.teacher = network, encoder, cache, progress, teacher
 
     def fit_heads(self, examples: list[Example], stage: Stage) -> None:
         """New heads would only send noise into the encoder, and train ten times faster without it."""
@@ -59,12 +78,16 @@ class ReaderTrainer:
     def _lessons(self, examples: list[Example]) -> list[_Lesson]:
         documents = [prepare(Story(example.text), self.encoder.tokenizer) for example in examples]
         return [
-            _Lesson(example.name, example.marking, document, make_targets(example, document))
+            _Lesson(example, document, make_targets(example, document))
             for example, document in zip(examples, documents, strict=True)
         ]
 
     def _losses(self, lesson: _Lesson, encoded: list[Tensor]) -> dict[str, Tensor]:
-        losses = document_losses(self.network, lesson.document, lesson.targets, lesson.marking, encoded)
+        if lesson.example.marking is Marking.SOME:
+            assert self.teacher
+            losses = soft_losses(self.network, lesson.document, self.teacher.targets(lesson.example), encoded)
+        else:
+            losses = document_losses(self.network, lesson.document, lesson.targets, lesson.example.marking, encoded)
         return {name: loss * WEIGHTS[name] / _TYPICAL_MENTIONS for name, loss in losses.items()}
 
     def _encode(self, lesson: _Lesson) -> list[Tensor]:
@@ -72,9 +95,5 @@ class ReaderTrainer:
 
     def _frozen_states(self, window: Window) -> Tensor:
         config = self.encoder.config
-        key = hashlib.sha256(f"{config.encoder} {config.frozen_layers} {window.subwords.tolist()}".encode())
-        path = self.cache / f"{key.hexdigest()[:32]}.safetensors"
-        if not path.exists():
-            save_file({"states": self.encoder.frozen_states(window).half()}, path.with_suffix(".partial"))
-            path.with_suffix(".partial").replace(path)
-        return load_file(path)["states"]
+        key = f"{config.encoder} {config.frozen_layers} {window.subwords.tolist()}"
+        return cached(self.cache, key, lambda: {"states": self.encoder.frozen_states(window).half()})["states"]

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -11,17 +12,21 @@ from torch.nn.functional import nll_loss
 from meicore.evaluation.gold import closest_span
 from meicore.formats.naming import designative_phrase
 from meicore.meira.claims import LIKELY, Claim, Claims, stake_claims
-from meicore.meira.document import Document
+from meicore.meira.document import Document, prepare
+from meicore.meira.encoder import Encoder
 from meicore.meira.fixed import NOBODY
 from meicore.meira.graph import build_graph
 from meicore.meira.linker import Contenders, Links
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER, head_word
+from meicore.meira.reader import read
 from meicore.meira.reading import MeiraReading
 from meicore.meira.referee import Case, Referee
 from meicore.meira.roster import Roster
-from meicore.story import Entity
+from meicore.model import Progress
+from meicore.story import Entity, Story
 from meicore.training.corpora import Example
+from meicore.training.loop import Stage, fit
 from meicore.training.targets import UNKNOWN, make_targets
 
 _CANDIDATES, _LARGEST_CAST, _FEWEST_MENTIONS = 10, 7, 3
@@ -38,6 +43,19 @@ class Hearing:
     @property
     def name(self) -> str:
         return self.example.name
+
+
+def fit_referee(
+    referee: Referee, network: Network, encoder: Encoder, examples: Sequence[Example], stage: Stage, progress: Progress
+) -> None:
+    hearings = []
+    for done, example in enumerate(examples):
+        progress("Reading the held-out passages", done, len(examples))
+        story = Story(example.text)
+        hearings.append(make_hearing(example, prepare(story, encoder.tokenizer), read(story, encoder, network)))
+    progress("Reading the held-out passages", len(examples), len(examples))
+    network.cpu()
+    fit(referee, hearings, lambda hearing: hearing_losses(referee, network, hearing), stage, progress)
 
 
 def make_hearing(example: Example, document: Document, reading: MeiraReading) -> Hearing:

@@ -42,14 +42,15 @@ def make_targets(example: Example, document: Document) -> Targets:
         words: number
         for number, cluster in enumerate(example.clusters)
         for span in cluster
-        if (words := _without_possessive(document, span))
+        if (words := mention_words(document, span))
     }
     proper = {document.words.covering(span): is_proper for span, is_proper in example.proper.items()}
     agreements = [_agreement(example, cluster) for cluster in example.clusters]
     return Targets(cluster_of, _speakers(example, document, cluster_of), proper, agreements)
 
 
-def _without_possessive(document: Document, span: Span) -> WordSpan | None:
+def mention_words(document: Document, span: Span) -> WordSpan | None:
+    """Without a closing `'s`."""
     first, last = document.words.covering(span)
     if last > first and document.words.forms[last] == "'s":
         last -= 1

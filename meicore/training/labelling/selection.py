@@ -48,8 +48,8 @@ def _from_tales(data_folder: Path, random: Random) -> list[Excerpt]:
 
 
 def _from_novels(data_folder: Path, random: Random) -> Iterator[Excerpt]:
-    texts = {f"novels/{path.name}": read_source(path) for path in _usable_novels(data_folder)}
-    windows = {source: list(_windows(text)) for source, text in texts.items()}
+    texts = {f"novels/{path.name}": read_source(path) for path in usable_novels(data_folder)}
+    windows = {source: list(middle_passages(text)) for source, text in texts.items()}
     books = [source for source in texts if len(windows[source]) >= 2]
     random.shuffle(books)
     dev, train = books[:_DEV_PASSAGES], books[_DEV_PASSAGES:]
@@ -60,7 +60,8 @@ def _from_novels(data_folder: Path, random: Random) -> Iterator[Excerpt]:
         yield Excerpt(source, *window, "dev" if source in dev else "train")
 
 
-def _usable_novels(data_folder: Path) -> list[Path]:
+def usable_novels(data_folder: Path) -> list[Path]:
+    """All but the books that models are scored on."""
     held_out = [
         path.stem.removesuffix("_brat")
         for split in ("dev", "test")
@@ -76,7 +77,7 @@ def _files(folder: Path, pattern: str) -> list[Path]:
     return paths
 
 
-def _windows(text: str) -> Iterator[Span]:
+def middle_passages(text: str) -> Iterator[Span]:
     """Runs of whole paragraphs, clear of the opening and of any notes at the end."""
     licence = _LICENCE.search(text)
     end = (licence.start() if licence else len(text)) * 95 // 100

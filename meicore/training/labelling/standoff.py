@@ -43,6 +43,12 @@ def read_labels(labels_folder: Path, data_folder: Path) -> list[LabelledPassage]
     return [_read(path, data_folder) for path in sorted(labels_folder.glob("*.json"))]
 
 
+def read_excerpts(labels_folder: Path) -> dict[str, Excerpt]:
+    """Where each passage lies, by its name."""
+    records = {path.stem: json.loads(path.read_bytes()) for path in labels_folder.glob("*.json")}
+    return {name: Excerpt(r["source"], r["start"], r["end"], r["split"]) for name, r in records.items()}
+
+
 def write_labels(labelled: LabelledPassage, excerpt: Excerpt, labels_folder: Path) -> Path:
     record = {
         **asdict(excerpt),

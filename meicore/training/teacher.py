@@ -1,0 +1,137 @@
+"""A teacher's reading of a passage, corrected by whatever labels the passage has.
+
+Where the labels are silent the target is the teacher's own belief. So a model that teaches itself learns the labels
+and stays as it was elsewhere, and a passage with no labels is plain distillation.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+from meicore.meira.config import Config
+from meicore.meira.device import best_device, fastest_dtype
+from meicore.meira.document import prepare
+from meicore.meira.download import encoder_folder
+from meicore.meira.encoder import Encoder
+from meicore.meira.network import AGREEMENTS, Network
+from meicore.meira.nodes import CAPITALISED, Nodes
+from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_odds, earlier_nodes, speaker_choices
+from meicore.meira.proposal import ANYTHING_RECURRING, MAX_MENTION_WORDS
+from meicore.meira.weights import Weights
+from meicore.model import Progress
+from meicore.story import Story
+from meicore.text.pronouns import Pronoun
+from meicore.training.checkpoint import cached
+from meicore.training.corpora import Example
+from meicore.training.partial import PartialLabels, Relations
+from meicore.training.soft_targets import Outputs, SoftTargets, hybrid_logits, run_network
+from meicore.training.targets import UNKNOWN
+
+_SEEDS = 12
+_MARKED_SEED_VOTES = 3
+
+
+def merged_encoder(folder: Path, config: Config, network: Network) -> Encoder:
+    """The encoder as the network, which is on the best device, reads with it."""
+    device = best_device()
+    encoder = Encoder(folder, config).to(device)
+    encoder.merge(network.adapters)
+    return encoder.to(fastest_dtype(device))
+
+
+class Teacher:
+    """It reads each passage once, and keeps the targets in `cache`."""
+
+    def __init__(self, weights: Weights, encoder_files: Path | None, cache: Path, progress: Progress) -> None:
+        self.version, self._config, self._network = weights.version, weights.config, weights.network.to(best_device())
+        self._encoder_files, self._cache, self._progress = encoder_files, cache, progress
+        self._encoder: Encoder | None = None
+
+    def read(self, examples: Sequence[Example]) -> None:
+        """Read them all beforehand, so that two encoders are never in memory at once."""
+        for done, example in enumerate(examples, 1):
+            self.targets(example)
+            self._progress("Reading the passages", done, len(examples))
+        self._encoder = None
+
+    def targets(self, example: Example) -> SoftTargets:
+        return SoftTargets(**cached(self._cache, f"{self.version} {example}", lambda: self._teach(example)))
+
+    @torch.no_grad()
+    def _teach(self, example: Example) -> dict[str, Tensor]:
+        if self._encoder is None:
+            folder = encoder_folder(self._config.encoder, self._encoder_files, self._progress)
+            self._encoder = merged_encoder(folder, self._config, self._network)
+        encoder = self._encoder
+        document = prepare(Story(example.text), encoder.tokenizer)
+        labels = PartialLabels(example, document)
+        encoded = [encoder.word_vectors(window, encoder.frozen_states(window)) for window in document.windows]
+        targets = _corrected(self._network, run_network(self._network, document, encoded, labels.choose_nodes), labels)
+        return {name: (t.half() if t.is_floating_point() else t).contiguous() for name, t in targets._asdict().items()}
+
+
+def _corrected(network: Network, read: Outputs, labels: PartialLabels) -> SoftTargets:
+    device, nodes = read.band.device, read.nodes.to(torch.device("cpu"))
+    relations = labels.relations(nodes)
+    rows = torch.arange(len(nodes.first), device=device)
+
+    def between(ours: Tensor, theirs: Tensor, possible: Tensor | bool = True) -> Relations:
+        return Relations(*(matrix.to(device)[ours[:, None], theirs] & possible for matrix in relations))
+
+    reached = earlier_nodes(rows)
+    earlier = between(rows, reached.clamp(min=0), reached >= 0)
+    speakers, candidates, choices = speaker_choices(read.band[..., SPEAKS], read.nodes)
+    seeds = _seeds(nodes, labels.clusters(nodes)).to(device)
+    static = _settle(network.static(read.identities, read.identities[seeds]), between(rows, seeds))
+    return SoftTargets(
+        nodes=torch.stack(nodes),
+        spans=_spans(read.spans, labels),
+        agreement=_agreement(read.traits[:, :-1], labels.agreements(nodes).to(device)),
+        proper=read.traits[:, -1].sigmoid(),
+        antecedents=_narrow(antecedent_log_odds(read.band[..., ANTECEDENT]), earlier),
+        same=_settle(read.band[..., SAME_ENTITY], earlier),
+        speakers=_narrow(choices, between(speakers, candidates, choices[:, :-1] > -1e3)),
+        seeds=seeds,
+        static=static,
+        hybrid=_settle(hybrid_logits(network, read.identities, seeds, static), between(rows, seeds)),
+    )
+
+
+def _settle(logits: Tensor, known: Relations) -> Tensor:
+    return logits.sigmoid().masked_fill(known.same, 1).masked_fill(known.apart, 0)
+
+
+def _narrow(log_odds: Tensor, known: Relations) -> Tensor:
+    """Strike out the wrong choices, and keep the odds among the rest. The last, "none", is wrong if one is right."""
+    wrong = torch.cat([known.apart, known.same.any(1, keepdim=True)], 1)
+    return log_odds.masked_fill(wrong, -torch.inf).softmax(1)
+
+
+def _spans(logits: Tensor, labels: PartialLabels) -> Tensor:
+    odds = logits.sigmoid()
+    for first, last in labels.mentions:
+        if last - first < MAX_MENTION_WORDS:
+            odds[first, last - first, ANYTHING_RECURRING] = 1
+    for first, last in labels.no_mentions:
+        if last - first < MAX_MENTION_WORDS:
+            odds[first, last - first] = 0
+    return odds
+
+
+def _agreement(logits: Tensor, known: Tensor) -> Tensor:
+    return torch.where(known[:, None] == UNKNOWN, logits.softmax(1), one_hot(known.clamp(min=0), len(AGREEMENTS)))
+
+
+def _seeds(nodes: Nodes, clusters: Tensor) -> Tensor:
+    """The first node of each of the phrases that a user is likeliest to type."""
+    firsts: dict[tuple[int, int], int] = {}
+    votes: Counter[int] = Counter()
+    rows = zip(nodes.kind.tolist(), nodes.wording.tolist(), clusters.tolist(), strict=True)
+    for node, (kind, wording, cluster) in enumerate(rows):
+        if kind in (CAPITALISED, Pronoun.NONE, Pronoun.I):
+            votes[firsts.setdefault((wording, cluster), node)] += 1 if cluster == UNKNOWN else _MARKED_SEED_VOTES
+    return torch.tensor([node for node, _ in votes.most_common(_SEEDS)], dtype=torch.long)

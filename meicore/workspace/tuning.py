@@ -1,0 +1,208 @@
+"""Fine-tune a model on saved gold, and put the result where the app finds it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+import meicore
+from meicore.errors import MeiError
+from meicore.formats.incoming import read_with_text, read_work
+from meicore.model import Progress
+from meicore.store import StoryRecord
+from meicore.training.gold import Reviewed, gold_examples
+from meicore.training.holding_out import Scores, count_mentions, score_on, split_gold
+from meicore.work import Work
+
+if TYPE_CHECKING:
+    from meicore.workspace.versions import Versions
+
+RECORD_FILE = "tuning.json"
+EPOCHS = 4
+_LEARNING_RATE = 1.5e-4
+_READINGS_AN_EPOCH = 3.0
+"""An epoch takes as long as reading its text this many times."""
+_SECONDS_TO_LOAD = 10
+_LEAST_GAIN = 0.5
+_MODEL_NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
+
+
+class Source(NamedTuple):
+    work: Work
+    file: str | None = None
+    """None for gold from the library."""
+
+
+class Outcome(NamedTuple):
+    before: Scores
+    after: Scores
+
+    @property
+    def is_better(self) -> bool:
+        return all(round(new - old, 1) >= _LEAST_GAIN for old, new in zip(self.before, self.after, strict=True))
+
+
+def library_gold(
+    versions: Versions, records: Sequence[StoryRecord], names: Collection[str], *, chosen: bool
+) -> list[Source]:
+    """Each story's latest gold, or its versions with those names. A sample's own gold counts only if `chosen`."""
+    sources, wanted = [], {name.casefold() for name in names}
+    for record in sorted(set(records)):
+        golds = [v for v in versions.golds(record) if chosen or not record.is_sample or (v.gold and v.gold.annotator)]
+        taken = [version for version in golds if version.name.casefold() in wanted] if wanted else golds[:1]
+        if chosen and not taken:
+            listed = ", ".join(f"“{version.name}”" for version in golds)
+            raise MeiError(
+                f"“{record.title}” has no gold of that name. Choose from {listed}."
+                if golds
+                else f"“{record.title}” has no saved gold. Review some of it in the app, and save that as gold."
+            )
+        sources += [Source(versions.work(record, version)) for version in taken]
+    found = {(source.work.origin.gold or "").casefold() for source in sources}
+    if missing := [name for name in names if name.casefold() not in found]:
+        raise MeiError(f"There is no gold called “{missing[0]}”. The app's Library lists each story's gold.")
+    return sources
+
+
+def file_gold(path: Path) -> list[Source]:
+    sources = [Source(incoming.work, path.name) for incoming in read_work(read_with_text(path), path.name)]
+    if not any(Reviewed.of(source.work).mentions for source in sources):
+        raise MeiError(f"{path.name} has no checked mention in a reviewed passage. Export a gold version instead.")
+    return sources
+
+
+def model_folder(home: Path, name: str | None) -> Path:
+    """By default the first free name, which stays free until a run has finished."""
+    if name is None:
+        return next(folder for number in count(1) if not (folder := home / "models" / f"tuned-{number}").exists())
+    if not _MODEL_NAME.fullmatch(name):
+        raise MeiError(f"“{name}” cannot name a model. Use up to 60 letters, digits, spaces and hyphens.")
+    return home / "models" / name
+
+
+class Tuning:
+    """A run that has been checked and planned. Making one trains nothing, and downloads nothing."""
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        start: Path | None,
+        output: Path,
+        *,
+        fast: bool,
+        epochs: int,
+        encoder: Path | None,
+    ) -> None:
+        """With no `start`, it starts from the shipped weights."""
+        if output.exists() and (output.is_file() or any(output.iterdir())):
+            raise MeiError(f"{output} exists already, and a model is never overwritten. Choose another name.")
+        self.sources = [(source, Reviewed.of(source.work)) for source in sources]
+        golds = [gold for _, gold in self.sources]
+        split_gold(golds)  # too little gold is refused before the slow imports
+
+        from meicore.meira.weights import shipped_weights
+
+        self.output, self._epochs, self._encoder = output, epochs, encoder
+        self._start = start or shipped_weights(fast=fast)
+        self.base = meicore.load(start or "meira-h", fast=fast, encoder=encoder).model
+        self.split = split_gold(golds, self.base.was_trained_on)
+
+    @property
+    def seconds(self) -> float:
+        """A rough forecast for this machine."""
+        learnt = sum(len(gold.text.split()) for gold in self.split.training)
+        scored = sum(len(gold.story.text.split()) for gold in self.split.held_out)
+        words = learnt * (1 + _READINGS_AN_EPOCH * self._epochs) + 2 * scored
+        return _SECONDS_TO_LOAD + self.base.reading_seconds(round(words))
+
+    def run(self, home: Path, progress: Progress) -> Outcome:
+        """Run again after a stop, it resumes. The output folder appears only once it is complete."""
+        from meicore.training.recipe import refine
+
+        with _work_folder(home, self.output) as work:
+            draft = work / "model"
+            refine(
+                self._start,
+                gold_examples(self.split.training),
+                draft,
+                self._epochs,
+                learning_rate=_LEARNING_RATE,
+                work=work,
+                encoder_files=self._encoder,
+                progress=progress,
+            )
+            tuned = meicore.load(draft, encoder=self._encoder).model
+            scores = (score_on(model, self.split.held_out, work / "readings", progress) for model in (self.base, tuned))
+            outcome = Outcome(*scores)
+            record = json.dumps(self._record(tuned.version, outcome), indent=2, ensure_ascii=False)
+            (draft / RECORD_FILE).write_text(record + "\n", encoding="utf-8", errors="replace")
+            if self.output.exists():
+                self.output.rmdir()
+            shutil.move(draft, self.output)
+        return outcome
+
+    def _record(self, version: str, outcome: Outcome) -> dict[str, Any]:
+        return {
+            "version": version,
+            "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "base": {"name": self.base.name, "version": self.base.version},
+            "epochs": self._epochs,
+            "gold": [_gold_record(source, gold) for source, gold in self.sources],
+            "trained_on": {"parts": _titles(self.split.training), "mentions": count_mentions(self.split.training)},
+            "held_out": {"parts": _titles(self.split.held_out), "mentions": count_mentions(self.split.held_out)},
+            "before": outcome.before._asdict(),
+            "after": outcome.after._asdict(),
+            "better": outcome.is_better,
+        }
+
+
+def _gold_record(source: Source, gold: Reviewed) -> dict[str, Any]:
+    origin, content = source.work.origin, repr((gold.text, gold.ranges, gold.decisions))
+    return {
+        "story": gold.story.title,
+        "version": origin.gold,
+        "annotator": origin.annotator,
+        "saved_at": origin.changed_at and origin.changed_at.isoformat(timespec="seconds"),
+        "file": source.file,
+        "mentions": len(gold.mentions),
+        "checksum": _checksum(content),
+    }
+
+
+def _titles(golds: Sequence[Reviewed]) -> list[str]:
+    return [gold.story.title for gold in golds]
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+@contextmanager
+def _work_folder(home: Path, output: Path) -> Iterator[Path]:
+    """It outlasts a run that fails or is stopped, and one run at a time has it."""
+    work = home / "training" / _checksum(str(output.resolve()))
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=output.parent).close()
+        work.mkdir(parents=True, exist_ok=True)
+        with FileLock(work.with_suffix(".lock"), timeout=0):
+            yield work
+            shutil.rmtree(work, ignore_errors=True)  # Windows keeps a file that is mapped
+    except Timeout:
+        raise MeiError(f"Another run is already training {output}. Wait for it, or choose another name.") from None
+    except OSError as error:
+        raise MeiError(
+            f"Cannot write {error.filename or work}: {error.strerror}. Free some space or choose another folder, "
+            "and run the command again."
+        ) from error
