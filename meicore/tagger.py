@@ -9,6 +9,7 @@ from pathlib import Path
 from meicore.errors import MeiError
 from meicore.model import Model, Progress, Suggestion, no_progress
 from meicore.story import NARRATOR_NAME, Annotation, Entity, Span, Story
+from meicore.text.language import english_warning
 from meicore.text.names import Likeness, likeness, typed_name
 
 MODELS = {
@@ -45,6 +46,8 @@ class Tagger:
             story = story_from_text(story, "")
         cast = None if entities is None else make_cast(entities, narrator)
         _check_pins(story, cast or ())
+        if self.model.reader.startswith("meira") and (warning := english_warning(story)):
+            logging.getLogger(__name__).warning(warning)
         reading = self.model.read(story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]

@@ -11,10 +11,13 @@ from meicore.cli import options
 from meicore.cli.options import Format
 from meicore.cli.output import check_output, notice, write_output
 from meicore.cli.progress import progress_bar
+from meicore.cli.tokens import showing_tokens
 from meicore.formats.files import read_bytes
 from meicore.story import Annotation, Entity, Story
 from meicore.tagger import make_cast
 from meicore.work import Work
+
+_OPENING_CHARACTERS = 50
 
 
 def tag(
@@ -43,11 +46,14 @@ def tag(
     story = options.open_story(story_path)
     narrator = None if narrator is None else options.as_typed(narrator)
     cast = _given_cast(names or [], cast_path, narrator, story)
-    with progress_bar() as progress:
+    with progress_bar() as progress, showing_tokens():
         tagger = meicore.load(model, fast=fast, encoder=encoder, base_url=base_url, strategy=strategy)
         result = tagger.tag(story, cast, narrator, progress)
     write_output(dumps(Work(result), format_), output)
     _sum_up(result, suggested=cast is None)
+    if result.untagged:
+        _list_untagged(result)
+        raise typer.Exit(1)
 
 
 def _given_cast(names: list[str], path: Path | None, narrator: str | None, story: Story) -> Sequence[Entity] | None:
@@ -62,9 +68,19 @@ def _given_cast(names: list[str], path: Path | None, narrator: str | None, story
 def _sum_up(result: Annotation, *, suggested: bool) -> None:
     if suggested:
         notice(f"No cast was given, so the suggested one was used: {', '.join(e.name for e in result.entities)}.")
-    for entity in result.unmatched:
+    for entity in () if result.untagged else result.unmatched:
         notice(
             f"Nothing in the story matched {entity.name!r}. "
             "Check the spelling, or try a name or description that the story uses; `mei cast` lists some."
         )
     notice(f"Mentions found: {len(result.mentions):,}.")
+
+
+def _list_untagged(result: Annotation) -> None:
+    notice("The model failed on these passages, so they are untagged, wholly or in part:")
+    line = position = 0
+    for start, end in result.untagged:
+        line, position = line + result.text.count("\n", position, start), start
+        opening = " ".join(result.text[start : min(end, start + _OPENING_CHARACTERS)].split())
+        notice(f"  line {line + 1:,}, characters {start} to {end}: {opening}…")
+    notice("The rest is written. Run the same command again to retry only these.")

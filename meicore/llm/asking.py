@@ -1,4 +1,4 @@
-"""Put a task's passages to an LLM: several at once, never the same twice, and again or in halves when a reply is bad."""
+"""Put a task's passages to an LLM: several at once, none twice, and again or in halves when a reply is bad."""
 
 import json
 import logging

@@ -32,7 +32,7 @@ class Fault(StrEnum):
     RATE_LIMITED = "the server's rate limit or quota was reached"
     UNAVAILABLE = "the server failed or could not be reached"
     REFUSED = "the model refused"
-    UNKNOWN_ENTITY = "the reply named an entity that is not in the cast"
+    UNKNOWN_ENTITY = "the reply named an unknown entity"
     STRAYED = "the reply did not follow the text or the format"
 
     @property

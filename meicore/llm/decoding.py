@@ -1,7 +1,6 @@
 """Greedy decoding that keeps to a regular expression. Text that the expression forces is fed in one pass."""
 
 from concurrent.futures import CancelledError
-from os.path import commonprefix
 from threading import Event
 from typing import Any
 
@@ -69,7 +68,8 @@ class Decoder:
 
     def _keep_common_start(self, prompt: list[int]) -> None:
         """Every prompt of a task begins with the same lesson, which need be read only once."""
-        shared = len(commonprefix([self._cached, prompt[:-1]]))
+        most = min(len(self._cached), len(prompt) - 1)
+        shared = next((at for at in range(most) if self._cached[at] != prompt[at]), most)
         if shared and self._cache.is_croppable and not any(self._cache.is_sliding):
             self._cache.crop(shared - len(self._cached))
             self._cached = prompt[:shared]

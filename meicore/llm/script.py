@@ -9,6 +9,7 @@ import regex
 
 from meicore.llm.chat import estimate_tokens
 from meicore.story import Span, Story
+from meicore.text.ranges import merge
 
 # One character for one, so that offsets hold.
 _HARMLESS = str.maketrans("[]{}<>#\ufeff\u200b\x7f", "()()‹›♯   ")
@@ -36,10 +37,9 @@ class Mark(NamedTuple):
 class Script:
     def __init__(self, story: Story) -> None:
         pieces, position = [], 0
-        for start, end in sorted(story.excluded):
-            start = max(start, position)
+        for start, end in merge(story.excluded):
             pieces += [story.text[position:start], "\n" * (end - start)]
-            position = max(position, end)
+            position = end
         self.text = "".join([*pieces, story.text[position:]]).translate(_HARMLESS)
 
     @cached_property

@@ -7,7 +7,7 @@ from meicore.llm.briefing import section
 from meicore.llm.passages import Passage
 from meicore.llm.script import Mark, Tag, any_number, as_pattern, is_word
 from meicore.llm.tasks.examples import Example
-from meicore.llm.tasks.task import CAST, MENTIONS, NOTES_FIRST, Answer, Question, Task, answer_from, tagged, untangle
+from meicore.llm.tasks.task import CAST, MENTIONS, NOTES_FIRST, SPEECH, Answer, Question, Task, answer_from, tagged, untangle
 from meicore.story import Span
 
 
@@ -44,8 +44,8 @@ class Single(Task):
 class Linking(Task):
     stage = "Asking the LLM to link mentions"
     instructions = (
-        'You say whom each marked mention in a passage of a story refers to. In speech, "I" is the speaker and '
-        f'"you" the listener. {CAST}\n{NOTES_FIRST} Then copy <passage> word for word between <tagged> and '
+        f"You say whom each marked mention in a passage of a story refers to. {SPEECH} {CAST}\n"
+        f"{NOTES_FIRST} Then copy <passage> word for word between <tagged> and "
         "</tagged>, and complete each [mention](#) with the entity's number, or with 0 for anything outside the cast."
     )
     copies = 1

@@ -9,7 +9,7 @@ from meicore.llm.briefing import LONGEST_NOTE, section
 from meicore.llm.passages import Passage, later
 from meicore.llm.script import Mark, any_number
 from meicore.llm.tasks.examples import Example
-from meicore.llm.tasks.task import CAST, NOTE_TOKENS, Answer, Question, Task, answer_from
+from meicore.llm.tasks.task import CAST, NOTE_TOKENS, SPEECH, Answer, Question, Task, answer_from
 
 # Most tokenizers have one token for a space and one or two letters, but need two or three for a space and a number.
 _KEYS = [first + second for first in ("", "a", "b") for second in ascii_lowercase]
@@ -22,8 +22,8 @@ _MOST_NEW_NOTES = 4
 class Choice(Task):
     stage = "Asking the LLM who is who"
     instructions = (
-        'You say whom each marked mention in a passage of a story refers to. In speech, "I" is the speaker and '
-        f'"you" the listener. {CAST} So is <later>.\nEach mention in <passage> is written [mention](key). Reply with '
+        f"You say whom each marked mention in a passage of a story refers to. {SPEECH} {CAST} So is <later>.\n"
+        "Each mention in <passage> is written [mention](key). Reply with "
         "one JSON object. If <notes> asks you to describe some entities, first give a dozen words at most under each "
         "one's number. Then under \"answers\" give every key in alphabetical order, each joined to its entity's "
         "number, or to 0 for anything outside the cast."

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz import fuzz, process
+
 from meicore.llm.briefing import Briefing, section
 from meicore.llm.chat import BadReplyError, Fault
 from meicore.llm.passages import Passage, earlier, later
 from meicore.llm.script import Mark, Tag, as_pattern, harmless, without_crossing
 from meicore.llm.tasks.brackets import blanks, fill_blanks, labelled
 from meicore.llm.tasks.examples import EXAMPLES, Example
-from meicore.llm.tasks.task import Answer, Question, Task, answer_from, tagged, untangle
+from meicore.llm.tasks.task import SPEECH, Answer, Question, Task, answer_from, tagged, untangle
 from meicore.story import Span
 from meicore.text.pronouns import pronoun_of
 
@@ -19,6 +21,7 @@ _LARGEST, _LATEST = 16, 24
 """How many clusters of each kind a prompt recalls."""
 _CLUSTER_TOKENS = 14
 _NOTHING = "none"
+_ALIKE = 75
 _LEAD_IN = re.compile(r"\A.*\b(refers to|answer:)", re.IGNORECASE)
 
 
@@ -27,8 +30,8 @@ class Document(Task):
 
     stage = "Asking the LLM to cluster mentions"
     instructions = (
-        'You group the marked mentions in a passage of a story by what they refer to. In speech, "I" is the speaker '
-        'and "you" the listener. Copy <passage> word for word between <tagged> and </tagged>, and complete each '
+        f"You group the marked mentions in a passage of a story by what they refer to. {SPEECH} "
+        "Copy <passage> word for word between <tagged> and </tagged>, and complete each "
         "[mention](#) with a number, the same for all mentions of one entity. <known> lists entities from earlier in "
         "the story, and <earlier> shows the text just before: keep their numbers, and give each new entity the next "
         "free one."
@@ -120,9 +123,10 @@ class Referent(Task):
         index, said = self._indices[span], _plain(_LEAD_IN.sub("", reply.strip().split("\n")[0]))
         if said == _NOTHING:
             return Answer([Tag(span, index)])
-        if said not in self._worded:
+        closest = process.extractOne(said, self._worded.keys(), scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        if closest is None:
             raise BadReplyError(Fault.UNKNOWN_ENTITY)
-        others = self._worded[said]
+        others = self._worded[closest[0]]
         return Answer([Tag(span, min(others, key=lambda other: (other == index, other > index, abs(other - index))))])
 
     def demonstrate(self, example: Example) -> Iterator[tuple[Passage, str]]:

@@ -14,10 +14,10 @@ from meicore.llm.script import Tag, any_number
 from meicore.llm.tasks.examples import EXAMPLES, Example
 from meicore.story import Span
 
+SPEECH = 'In speech, "I" is the speaker and "you" the listener.'
 MENTIONS = (
     "A mention is a name, a description or a pronoun, possessive pronouns included. It is the whole noun phrase, "
-    'without a closing \'s, and one mention may lie inside another. In speech, "I" is the speaker and "you" the '
-    "listener."
+    f"without a closing 's, and one mention may lie inside another. {SPEECH}"
 )
 CAST = (
     "<cast> numbers the entities that matter, and some may be absent from the passage. A group that merely includes "
@@ -136,5 +136,5 @@ def tagged(text: str, notes: Mapping[int, str] | None = None) -> str:
 def untangle(reply: str) -> tuple[str, dict[int, str]]:
     """returns: the copy of the passage in a reply, and the descriptions"""
     notes = {int(number): note for number, note in _NOTE.findall(reply)}
-    copy = reply.split("<tagged>", 1)[-1].split("</tagged>")[0]
+    copy = reply.split("<tagged>", 1)[-1].partition("</tagged>")[0]
     return _WRAPPER.sub(" ", _NOTE.sub("", copy)), notes
