@@ -1,4 +1,4 @@
-"""Where the encoder runs."""
+"""Where the encoder runs, and at what precision."""
 
 import torch
 
@@ -12,5 +12,18 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     """Half precision where the hardware has it. Emulated, it is far slower than full precision."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
-    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    native = device.type == "cpu" and _cpu_kernels() == "AVX512" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
+
+
+def reading_dtype(device: torch.device) -> torch.dtype:
+    """That of the encoder's matrix products. Reading needs no gradients, so every GPU can use float16."""
+    if device.type != "cpu":
+        return torch.float16
+    return (
+        torch.int8 if _cpu_kernels() in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available() else torch.float32
+    )
+
+
+def _cpu_kernels() -> str:
+    return torch.backends.cpu.get_cpu_capability()

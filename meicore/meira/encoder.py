@@ -8,12 +8,21 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.utils.rnn import pad_sequence
 
 from meicore.errors import MeiError
 from meicore.meira.config import Config
+from meicore.meira.device import fastest_dtype
 from meicore.meira.document import Window
+from meicore.meira.quantise import quantise
 
+WINDOWS_A_BATCH = {"cuda": 32, "mps": 8}
 _ADAPTER_SCALE = 2.0
+_TYPICAL_TEXT = (
+    ' The old woman had waited by the gate since morning, and when at last her son came up the lane she said, "You are'
+    ' late, Tom." He told her that they had kept him at the mill.'
+)
 
 
 class Adapter(nn.Module):
@@ -29,7 +38,8 @@ class Adapter(nn.Module):
 
     def add_change(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         down, up = self.down.to(output.dtype), self.up.to(output.dtype)
-        return torch.addmm(output[0], inputs[0][0] @ down.T, up.T, alpha=_ADAPTER_SCALE)[None]
+        narrowed = inputs[0].flatten(0, 1) @ down.T
+        return torch.addmm(output.flatten(0, 1), narrowed, up.T, alpha=_ADAPTER_SCALE).view_as(output)
 
 
 def make_adapters(config: Config) -> nn.ModuleList:
@@ -73,32 +83,82 @@ class Encoder(nn.Module):
         linears = [part for part in self.layers[self.config.frozen_layers :].modules() if isinstance(part, nn.Linear)]
         return zip((adapter for adapter in adapters if isinstance(adapter, Adapter)), linears, strict=True)
 
+    def ready_to_read(self, device: torch.device, dtype: torch.dtype) -> None:
+        """Once the adapters are merged. With int8 it can no longer be trained."""
+        if dtype != torch.int8:
+            self.to(device, dtype)
+            return
+        subwords = torch.tensor([self.tokenizer.encode(_TYPICAL_TEXT).ids])
+        quantise(self.layers, lambda: self._tapped(self._frozen(subwords)))
+
     def encode(self, windows: Sequence[Window]) -> Iterator[Tensor]:
-        """Each window's word vectors."""
-        for window in windows:
-            yield self.word_vectors(window, self.frozen_states(window))
+        """Each window's word vectors. A GPU takes many windows at once, and fewer if it runs out of memory."""
+        done, batch_size = 0, WINDOWS_A_BATCH.get(self._like.device.type, 1)
+        while batch := windows[done : done + batch_size]:
+            try:
+                encoded = self._encode_together(batch)
+            except torch.OutOfMemoryError as error:
+                if len(batch) == 1:
+                    raise MeiError(
+                        "The GPU has too little free memory. Close other programs that use it, or use the fast size."
+                    ) from error
+                batch_size = len(batch) // 2
+            else:
+                done += len(batch)
+                yield from encoded
 
     def frozen_states(self, window: Window) -> Tensor:
         """returns: (n_subwords, width), which training caches."""
-        states: Tensor = self.embeddings(window.subwords[None].to(next(self.parameters()).device))
-        for layer in self.layers[: self.config.frozen_layers]:
-            states = layer(states)
-        return states[0]
+        return self._frozen(window.subwords[None])[0]
 
     def word_vectors(self, window: Window, frozen_states: Tensor) -> Tensor:
         """returns: (n_words, width)"""
-        states, tapped = frozen_states[None].to(next(self.parameters())), []
+        return self._tapped(frozen_states[None].to(self._like))[0, window.edges].mean(1)
+
+    @property
+    def _like(self) -> Tensor:
+        """A tensor with the device and dtype of the states."""
+        return next(self.parameters())
+
+    def _encode_together(self, windows: Sequence[Window]) -> list[Tensor]:
+        padding = self.tokenizer.token_to_id("<pad>")
+        subwords = pad_sequence([window.subwords for window in windows], batch_first=True, padding_value=padding)
+        mask = (subwords != padding)[:, None, None].to(self._like.device) if len(windows) > 1 else None
+        states = self._tapped(self._frozen(subwords, mask), mask)
+        return [own[window.edges].mean(1) for window, own in zip(windows, states, strict=True)]
+
+    def _frozen(self, subwords: Tensor, mask: Tensor | None = None) -> Tensor:
+        states: Tensor = self.embeddings(subwords.to(self._like.device))
+        for layer in self.layers[: self.config.frozen_layers]:
+            states = layer(states, mask)
+        return states
+
+    def _tapped(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        tapped = []
         for number in range(self.config.frozen_layers, len(self.layers)):
-            states = self.layers[number](states)
+            states = self.layers[number](states, mask)
             if number + 1 in self.config.tapped_layers:
-                tapped.append(states[0])
-        return torch.stack(tapped).float().mean(0)[window.edges].mean(1)
+                tapped.append(states)
+        return torch.stack(tapped).float().mean(0)
+
+
+def _attend(
+    _: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, *, scaling: float, **__: Any
+) -> tuple[Tensor, None]:
+    """On a CPU with bfloat16, plain products take half the time of torch's fused kernel."""
+    if mask is None and query.is_cpu and fastest_dtype(query.device) == torch.bfloat16:
+        weights = ((query * scaling).bfloat16() @ key.bfloat16().mT).softmax(-1)
+        attended = (weights @ value.bfloat16()).to(query.dtype)
+    else:
+        attended = scaled_dot_product_attention(query, key, value, mask, scale=scaling)
+    return attended.transpose(1, 2), None
 
 
 def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleList]:
-    from transformers import RobertaModel
+    from transformers import AttentionInterface, RobertaModel
     from transformers.utils import logging
 
+    AttentionInterface.register("meira", _attend)
     # Dropping the top layers is intended, so the loader's report of unused weights would only alarm.
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
@@ -108,7 +168,7 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
             folder,
             num_hidden_layers=max(config.tapped_layers),
             attention_probs_dropout_prob=0.0,
-            attn_implementation="eager",
+            attn_implementation="meira",
             add_pooling_layer=False,
             output_loading_info=True,
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from meicore.meira.device import best_device, fastest_dtype
+from meicore.meira.device import best_device, reading_dtype
 from meicore.meira.doubts import rank_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
@@ -31,6 +31,7 @@ class Reader:
 
     def __init__(self, weights: Weights, encoder: str | Path | None) -> None:
         self.weights, self.device = weights, best_device()
+        self.dtype = reading_dtype(self.device)
         self._encoder_folder = encoder
         self._loaded: tuple[Encoder, Network] | None = None
         self._busy = threading.Lock()
@@ -53,8 +54,9 @@ class Reader:
         config, network = self.weights.config, self.weights.network
         encoder = Encoder(encoder_folder(config.encoder, self._encoder_folder, progress), config)
         encoder.merge(network.adapters)
+        encoder.ready_to_read(self.device, self.dtype)
         # Linking is many small steps, so it keeps a copy of the network on the CPU.
-        return encoder.to(self.device, fastest_dtype(self.device)), copy.deepcopy(network).to(self.device)
+        return encoder, copy.deepcopy(network).to(self.device)
 
 
 class Meira:
