@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from meicore.charts.grid import Cell, Panel, grid, short
+from meicore.charts.frame import label
+from meicore.charts.grid import Cell, Panel, grid
 from meicore.charts.page import plain
 
 _WRONG_TO_RIGHT = [(0, "#b3470b"), (0.25, "#f0b078"), (0.499, "#fbe9d5"), (0.5, "rgba(128,128,128,0.1)")]
 _WRONG_TO_RIGHT += [(0.501, "#d5ebe4"), (0.75, "#74c0ab"), (1, "#1d5373")]
+_SLANTED_LABELS = 50
 
 
 def confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
@@ -24,9 +26,10 @@ def confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         for (row, column), count in np.ndenumerate(table)
     ]
     panel = Panel("Tagged by the model as", cells[:-1], {"colorscale": _WRONG_TO_RIGHT, "cmin": -1, "cmax": 1})
-    labels = [short(name) for name in names]
+    labels = [label(name) for name in names]
     figure = grid([panel], labels, labels)
-    return figure.update_layout(yaxis_title={"text": "In the gold", "font": {"size": 14}}, xaxis_tickfont_size=12)
+    figure.update_xaxes(tickangle=-35).update_yaxes(title={"text": "In the gold", "font": {"size": 14}})
+    return figure.update_layout(height=figure.layout.height + _SLANTED_LABELS)
 
 
 def _describe(count: int, truth: str, guess: str) -> str:

@@ -17,7 +17,7 @@ def figure_bytes(figure: go.Figure, format_: FigureFormat) -> bytes:
     """SVG is vector throughout. It and PNG are drawn by a browser of Chrome's family, which takes a few seconds."""
     if format_ == "html":
         title = html.unescape(figure.layout.title.text or "Figure")
-        return html_page(title, [("", go.Figure(figure).update_layout(title_text=""))]).encode()
+        return html_page(title, [("", figure)]).encode()
     import kaleido
     from choreographer.errors import BrowserFailedError, ChromeNotFoundError
 

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from meicore.charts.grid import Cell, Panel, grid, short
+from meicore.charts.frame import label
+from meicore.charts.grid import Cell, Panel, grid
 from meicore.charts.page import plain
 from meicore.evaluation.sweep import METRICS, Metric
 
@@ -27,7 +28,7 @@ def heatmap(frame: pd.DataFrame, metric: Metric = "f1") -> go.Figure:
 def side_by_side(frames: Sequence[pd.DataFrame], names: Sequence[str], metric: Metric = "f1") -> go.Figure:
     """Two models' sweeps of one gold, and the first's score less the second's."""
     panels = [
-        Panel(f"<b>{short(name)}</b>", _entity_cells(frame, metric), _score_colours(None))
+        Panel(f"<b>{label(name)}</b>", _entity_cells(frame, metric), _score_colours(None))
         for frame, name in zip(frames, names, strict=True)
     ]
     gaps = [_difference(one, other, names) for one, other in zip(panels[0].cells, panels[1].cells, strict=True)]
@@ -47,10 +48,10 @@ def over_stories(rows: Sequence[tuple[str, pd.DataFrame]], metric: Metric = "f1"
     ]
     panel = Panel(_ASKED, cells, _score_colours(METRICS[metric]))
     columns = _column_labels(pd.concat(means for _, means in rows), panels=1)
-    return grid([panel], [short(title) for title, _ in rows], columns)
+    return grid([panel], [label(title) for title, _ in rows], columns)
 
 
-def column_name(targets: int) -> str:
+def _column_name(targets: int) -> str:
     return "alone" if targets == 1 else f"top {targets}"
 
 
@@ -59,31 +60,31 @@ def _entity_cells(frame: pd.DataFrame, metric: Metric) -> list[Cell]:
 
 
 def _cell(place: int, scores: Any, metric: Metric, name: str, footing: str) -> Cell:
-    lines = [f"{label} {getattr(scores, key):.2f}" for key, label in METRICS.items()]
-    hover = "<br>".join([f"<b>{plain(name)}</b>, {column_name(scores.targets)}", *lines, footing])
+    lines = [f"{title} {getattr(scores, key):.2f}" for key, title in METRICS.items()]
+    hover = "<br>".join([f"<b>{plain(name)}</b>, {_column_name(scores.targets)}", *lines, footing])
     value = getattr(scores, metric)
     return Cell(place, scores.targets, value, f"{value:.2f}", hover)
 
 
 def _difference(one: Cell, other: Cell, names: Sequence[str]) -> Cell:
     gap = one.value - other.value
-    label = f"{gap:+.2f}".replace("0.", ".").replace("-", "−") if round(gap, 2) else "0"
+    signed = f"{gap:+.2f}".replace("0.", ".").replace("-", "−") if round(gap, 2) else "0"
     lines = [f"{plain(name)} {cell.label}" for name, cell in zip(names, (one, other), strict=True)]
-    hover = "<br>".join([one.hover.partition("<br>")[0], *lines, f"Difference {label}"])
-    return Cell(one.row, one.column, gap, label, hover)
+    hover = "<br>".join([one.hover.partition("<br>")[0], *lines, f"Difference {signed}"])
+    return Cell(one.row, one.column, gap, signed, hover)
 
 
 def _entity_labels(frame: pd.DataFrame) -> list[str]:
-    return [f"{short(row.name)} ({row.support})" for row in frame.drop_duplicates("rank").itertuples()]
+    return [f"{label(row.name)} ({row.support})" for row in frame.drop_duplicates("rank").itertuples()]
 
 
 def _column_labels(frame: pd.DataFrame, *, panels: int) -> list[str]:
     sizes = range(1, frame["targets"].max() + 1)
     if len(sizes) * panels <= _COLUMNS_THAT_FIT_WORDS:
-        return [column_name(size) for size in sizes]
+        return [_column_name(size) for size in sizes]
     return ["alone", *map(str, sizes[1:])]
 
 
 def _score_colours(legend: str | None) -> dict[str, Any]:
-    bar = {"title": legend, "thickness": 10, "outlinewidth": 0, "len": 1, "ypad": 0}
+    bar = {"title": legend, "thickness": 10, "outlinewidth": 0, "len": 1, "ypad": 6}
     return {"colorscale": _SCORES, "cmin": 0, "cmax": 1, "showscale": legend is not None, "colorbar": bar}

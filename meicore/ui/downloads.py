@@ -11,10 +11,11 @@ import streamlit as st
 from plotly.offline import get_plotlyjs
 
 from meicore.charts.export import ImageFormat, figure_bytes, image_order
+from meicore.formats.tables import table_bytes
 from meicore.ui.widgets import asset
 
 _ICON = ":material/download:"
-_LONGEST_STEM = 60
+_LONGEST_STEM = 100
 _USES = {
     "SVG": "A vector image, sharp at any size",
     "PNG": "An image for slides",
@@ -31,8 +32,6 @@ def figure_downloads(figure: go.Figure, stem: str, key: str) -> None:
 
 
 def table_downloads(frame: pd.DataFrame, stem: str, key: str) -> None:
-    from meicore.formats.tables import table_bytes
-
     with st.container(horizontal=True, width="content", wrap=False):
         _download("CSV", partial(table_bytes, frame, "csv"), f"{_file_stem(stem)}.csv", key)
         _download("Excel", partial(table_bytes, frame, "xlsx"), f"{_file_stem(stem)}.xlsx", key)
@@ -40,9 +39,10 @@ def table_downloads(frame: pd.DataFrame, stem: str, key: str) -> None:
 
 @st.fragment
 def _figure_buttons(figure: go.Figure, stem: str, key: str) -> None:
-    with st.container(horizontal=True, width="content", wrap=False):
-        pressed = [format_ for format_ in get_args(ImageFormat) if st.button(**_look(format_.upper(), key))]
-        _download("HTML", partial(figure_bytes, figure, "html"), f"{stem}.html", key)
+    with st.container(width="content", gap=None):
+        with st.container(horizontal=True, width="content", wrap=False):
+            pressed = [format_ for format_ in get_args(ImageFormat) if st.button(**_look(format_.upper(), key))]
+            _download("HTML", partial(figure_bytes, figure, "html"), f"{stem}.html", key)
         for format_ in pressed:
             drawn, options = image_order(figure, format_)
             order = {"press": uuid4().hex, "figure": drawn.to_json(), "options": options | {"filename": stem}}
@@ -64,4 +64,4 @@ def _image_saver() -> Any:
 
 
 def _file_stem(text: str) -> str:
-    return re.sub(r"\W+", "-", text).strip("-")[-_LONGEST_STEM:] or "figure"
+    return re.sub(r"\W+", "-", text).strip("-")[:_LONGEST_STEM] or "figure"

@@ -1,5 +1,6 @@
 """The controls at the top of the page. They keep their values while the user is away at the desk."""
 
+import html
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
@@ -7,15 +8,17 @@ import streamlit as st
 
 from meicore.evaluation.sweep import METRICS, Metric
 from meicore.store import GoldRecord, StoryRecord
-from meicore.tagger import FAST_SUFFIX, MODELS
+from meicore.tagger import DEFAULT_MODEL, FAST_SUFFIX, MODELS
 from meicore.ui import gold as gold_versions
 from meicore.ui.model_picker import pick_model
 from meicore.ui.session import choose_story, current_story, workspace
 from meicore.ui.widgets import counted, model_label
+from meicore.workspace.catalogue import sized
 from meicore.workspace.evaluating import Trial
 
 Choice = TypeVar("Choice")
 
+LINKERS = {False: "Full linker", True: "Plain linker"}
 MATCHES = {False: "Exact span", True: "Head word"}
 MENTIONS = {False: "End to end", True: "Gold mentions"}
 NAMES = {False: "Typed names", True: "Pinned names"}
@@ -46,6 +49,11 @@ class Choices(NamedTuple):
         trial = self.trials[0]
         return " · ".join([MENTIONS[trial.gold_mentions], MATCHES[self.by_head], NAMES[trial.pinned]])
 
+    @property
+    def note(self) -> str:
+        """For a saved figure."""
+        return f"{self.setting} · {'The newest gold' if self.view == View.STORIES else self.trials[0].gold.name}"
+
 
 def choose(records: list[StoryRecord]) -> Choices:
     subjects = st.container(key="subjects")
@@ -54,8 +62,8 @@ def choose(records: list[StoryRecord]) -> Choices:
         st.space("stretch")
         with subjects:
             golds, models = _subjects(records, view)
-        if view != View.TWO_MODELS and (plain := plain_twin(models[0])):
-            models = [_one_of("Linker", {models[0]: "Full linker", plain: "Plain linker"}, f"linker-{plain}")]
+        if view != View.TWO_MODELS and (plain := plain_twin(models[0])) and _one_of("Linker", LINKERS, "linker"):
+            models = [plain]
         metric: Metric = "f1" if view == View.SCORES else _one_of("Metric", METRICS, "metric")
         with st.popover("Setting", icon=":material/tune:"):
             gold_mentions = _one_of("Mentions", MENTIONS, "mentions", labelled=True)
@@ -76,7 +84,7 @@ def name_of(trial: Trial) -> str:
 
 
 def _subjects(records: list[StoryRecord], view: View) -> tuple[list[tuple[StoryRecord, GoldRecord]], list[str]]:
-    for_story, for_gold, *for_models = st.columns([4, 4, 5, 5] if view == View.TWO_MODELS else [4, 4, 5])
+    for_story, for_gold, *for_models = st.columns([5, 5, 3, 3] if view == View.TWO_MODELS else [5, 5, 4])
     record = current_story(records)
     if view == View.STORIES:
         for_story.selectbox("Story", [f"{counted(len(records), 'story', 'stories')} with gold"], disabled=True)
@@ -88,10 +96,10 @@ def _subjects(records: list[StoryRecord], view: View) -> tuple[list[tuple[StoryR
         with for_gold:
             golds = [(record, _gold(record))]
     with for_models[0]:
-        models = [_model("Model", record, None)]
+        models = [_model("Model", record, _usual_model(record))]
     if view == View.TWO_MODELS:
         with for_models[1]:
-            models.append(_model("Against", record, plain_twin(models[0])))
+            models.append(_model("Against", record, plain_twin(models[0]) or _usual_model(record)))
     return golds, models
 
 
@@ -107,16 +115,35 @@ def _gold(record: StoryRecord) -> GoldRecord:
     return golds[st.selectbox("Gold", golds, format_func=labels.__getitem__, key=key, persist_state="session")]
 
 
-def _model(label: str, record: StoryRecord, default: str | None) -> str:
-    kept = f"evaluate-last-{label}"
-    initial = st.session_state.get(kept, default)
-    st.session_state[kept] = model = pick_model(f"evaluate-{label}", record.words, label, initial=initial)
+def _model(label: str, record: StoryRecord, default: str) -> str:
+    """The picker is tall, so it waits behind a button. A new label would shut that, so the choice is laid over it."""
+    kept = f"evaluate-chosen-{label}"
+    model: str = st.session_state.get(kept, default)
+    with st.container(gap=None, key=f"model-field-{label}"):
+        caption, picker = st.empty(), st.popover(label, width="stretch", key=f"model-{label}", on_change="rerun")
+    if picker.open:
+        with picker:
+            story = workspace().story(record)
+            model = pick_model(f"evaluate-{label}", record.words, label, story=story, initial=model)
+        st.session_state[kept] = model
+    caption.html(f'<div class="mei-field">{label}<span>{html.escape(model_label(model))}</span></div>')
     return model
 
 
+def _usual_model(record: StoryRecord) -> str:
+    """In the size chosen in Settings, unless only the other has read the story."""
+    models, story = workspace().models, workspace().story(record)
+    prefers_fast = models.catalogue.prefers_fast()
+    sizes = [sized(DEFAULT_MODEL, fast=fast) for fast in (prefers_fast, not prefers_fast)]
+    return next((name for name in sizes if models.has_read(story, name)), sizes[0])
+
+
 def _view() -> View:
-    """It stands in the address, so that Back returns to it, and a link from another page opens the heatmap."""
+    """A link to a story opens its heatmap, unless it names a view. The page's own tab opens the view last seen."""
+    if not st.query_params and "evaluate-last-view" in st.session_state:
+        open_view(st.session_state["evaluate-last-view"])
     view = next((view for view in View if _slug(view) == st.query_params.get("view")), View.HEATMAP)
+    st.session_state["evaluate-last-view"] = view
     st.session_state["evaluate-view"] = view
     st.segmented_control(
         "View",

@@ -15,13 +15,13 @@ from meicore.ui.evaluation.waiting import outcomes
 from meicore.ui.widgets import counted, literal
 from meicore.workspace.evaluating import Trial
 
-_LIST_HEIGHT = 430
+_LIST_HEIGHT = 460
 _GUIDE = """
 **Click a cell** to read its errors in context.
 
 Each **row** is an entity, with its number of gold mentions. Each **column** is a fresh run of the model: first for that
-entity alone, then for the most mentioned two, three and so on. An even row means that the score does not depend on
-who else you ask for.
+entity alone, then for the most mentioned two, three and so on. In an even row, the score does not depend on who else
+you ask for. The **full linker** weighs everyone in the story; the paper’s **plain linker** knows only the cast.
 
 **F1** is 1 when the model finds every gold mention and nothing else. **Macro-F1** is its mean with the whole cast, out
 of 100, and **Micro-F1** weights that by mentions. **Swing** is the mean gap between a row’s best and worst cells.
@@ -33,14 +33,13 @@ def one_model(choices: Choices) -> None:
     if outcome is None:
         return
     frame = outcome.cells(choices.by_head)
-    figure, title = heatmap(frame, choices.metric), f"{name_of(trial)}: {_subject(choices)}"
+    figure, title = heatmap(frame, choices.metric), f"{name_of(trial)}: {METRICS[choices.metric]} as the cast grows"
     chart, side = st.columns([8, 5], gap="medium")
     with chart:
         parts.heading(title, choices.setting)
-        place = parts.clickable(figure, _key(trial), title)
-        parts.downloads(figure, frame, f"{trial.record.title}, {title}", choices, "heatmap")
-        _say_if_cut(outcome)
-        parts.caveats([trial], [outcome])
+        place, caveats = parts.clickable(figure, "heatmap", trial, title), parts.caveats_of(trial, outcome)
+        parts.downloads(figure, frame, f"{trial.record.title}, {title}", choices.note, caveats)
+        parts.notice(caveats, [trial], [outcome])
     with side:
         _headline(outcome, choices)
         if place:
@@ -57,30 +56,21 @@ def two_models(choices: Choices) -> None:
         return
     names, frames = [name_of(trial) for trial in trials], [outcome.cells(choices.by_head) for outcome in ready]
     figure, title = side_by_side(frames, names, choices.metric), f"{' against '.join(names)}: {METRICS[choices.metric]}"
+    caveats = parts.caveats_of(trials[0], *ready)
     with st.container(horizontal=True, vertical_alignment="top"):
-        parts.heading(title, f"{choices.setting} · Columns are how many entities were asked for")
-        parts.downloads(figure, _joined(frames, trials), f"{trials[0].record.title}, {title}", choices, "two")
-    place = parts.clickable(figure, _key(trials[0]), title)
+        parts.heading(
+            title, f"{choices.setting} · Columns count the entities asked for · Click a cell for both models’ errors"
+        )
+        parts.downloads(figure, _joined(frames, trials), f"{trials[0].record.title}, {title}", choices.note, caveats)
+    place = parts.clickable(figure, "heatmap", trials[0], title)
+    parts.notice(caveats, trials, ready)
     for column, trial, outcome, side in zip(st.columns(2, gap="large"), trials, ready, ("left", "right"), strict=True):
-        with column, st.container(key=f"side-{side}"):
+        with column:
             if place:
                 _cell(place, trial, outcome, choices, f"{name_of(trial)}: {_describe(place, outcome)}", side)
             else:
                 st.markdown(f"**{literal(name_of(trial))}**")
             _headline(outcome, choices)
-    if not place:
-        st.caption("Click a cell to set the two models’ errors side by side.")
-    _say_if_cut(ready[0])
-    parts.caveats(trials, ready)
-
-
-def _subject(choices: Choices) -> str:
-    return f"{METRICS[choices.metric]} as the cast grows"
-
-
-def _key(trial: Trial) -> str:
-    """The chosen cell outlasts a change of model or metric, but not of gold."""
-    return f"heatmap-{trial.gold.id}-{trial.gold.created_at:%H%M%S%f}"
 
 
 def _headline(outcome: Outcome, choices: Choices) -> None:
@@ -99,14 +89,6 @@ def _cell(place: Place, trial: Trial, outcome: Outcome, choices: Choices, title:
     parts.heading(title, f"{counts} · Click one to open the desk" if cell.fp + cell.fn else counts)
     errors = outcome.cell_errors(*place, choices.by_head)
     mistakes.show(errors, trial, outcome.gold, f"{side}-{place.row}-{place.column}", _LIST_HEIGHT)
-
-
-def _say_if_cut(outcome: Outcome) -> None:
-    if len(outcome.ranked) > outcome.rows:
-        st.caption(
-            f"The heatmap has the {outcome.rows} most mentioned of {len(outcome.ranked)} entities. "
-            "Macro-F1 and Micro-F1 are for them all."
-        )
 
 
 def _joined(frames: Sequence[pd.DataFrame], trials: Sequence[Trial]) -> pd.DataFrame:

@@ -67,6 +67,6 @@ def _verdict(error: Any, names: Mapping[str, str]) -> str:
 def _address(trial: Trial, gold: Annotation, span: Span) -> dict[str, str]:
     """The desk has the newest text, which may have been corrected since the gold was saved."""
     if trial.gold.revision_id != trial.record.revision_id:
-        moves = _alignment(gold.text, workspace().desk(trial.record).story.text)
+        moves = _alignment(gold.text, workspace().story(trial.record).text)
         span = moves.phrase(span) or Span(moves.position(span.start), moves.position(span.start))
     return {"story": str(trial.record.id), "at": f"{span.start}-{span.end}"}

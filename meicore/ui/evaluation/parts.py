@@ -8,18 +8,17 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from meicore.charts.grid import marked, titled
+from meicore.charts.grid import marked, standalone
 from meicore.evaluation.bootstrap import Averages, Estimate
 from meicore.evaluation.honesty import reviewed_share
-from meicore.evaluation.outcome import Outcome
+from meicore.evaluation.outcome import MOST_ROWS, Outcome
 from meicore.ui.downloads import figure_downloads, table_downloads
-from meicore.ui.evaluation.choices import Choices
 from meicore.ui.evaluation.waiting import allow
-from meicore.ui.widgets import counted, literal
+from meicore.ui.widgets import literal
 from meicore.workspace.evaluating import Trial
 
 CHART_TOOLS = {"displayModeBar": False}
-MODEL_LABELLED = "This gold is model-labelled, and may have mistakes of its own."
+_NEARLY_ALL = 0.995
 
 
 class Place(NamedTuple):
@@ -27,8 +26,9 @@ class Place(NamedTuple):
     column: int
 
 
-def clickable(figure: go.Figure, key: str, description: str) -> Place | None:
-    """Draw a grid, and return the cell last clicked in a grid of that key. It stays outlined."""
+def clickable(figure: go.Figure, kind: str, trial: Trial, description: str) -> Place | None:
+    """Returns the cell last clicked in a grid of that kind for the trial's gold, of whatever model."""
+    key = f"{kind}-{trial.gold.id}-{trial.gold.created_at:%H%M%S%f}"
     kept = f"{key}-cell"
 
     def remember() -> None:
@@ -81,37 +81,30 @@ def _table_cell(cell: str | tuple[str, str]) -> str:
     return f"<td>{html.escape(text)}{note and f' <small>{html.escape(note)}</small>'}</td>"
 
 
-def downloads(figure: go.Figure, frame: pd.DataFrame, title: str, choices: Choices, key: str) -> None:
-    """A saved figure says how it was scored, and against what."""
-    golds = {trial.gold.id: trial.gold for trial in choices.trials}.values()
-    names = " and ".join(gold.name for gold in golds) if len(golds) == 1 else "Each story’s newest gold"
-    labelled = sum(gold.annotator is None for gold in golds)
-    origin = "" if not labelled else ", model-labelled" if labelled == len(golds) else ", partly model-labelled"
-    with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{key}"):
-        figure_downloads(titled(figure, title, f"{choices.setting} · {names}{origin}"), title, key)
-        table_downloads(frame, title, key)
+def downloads(figure: go.Figure, frame: pd.DataFrame, title: str, note: str, caveats: Sequence[str]) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", key="downloads-figure"):
+        figure_downloads(standalone(figure, title, note, caveats), title, "evaluation")
+        table_downloads(frame, title, "evaluation")
 
 
-def caveats(trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> None:
-    """For trials on one gold."""
-    notes = [MODEL_LABELLED] if trials[0].gold.annotator is None else []
+def caveats_of(trial: Trial, *outcomes: Outcome) -> list[str]:
+    """For outcomes on the trial's gold. These go into every saved figure too."""
+    notes = ["This gold is model-labelled, and may have mistakes of its own."] if trial.gold.annotator is None else []
     notes += dict.fromkeys(caveat for outcome in outcomes for caveat in outcome.caveats)
-    if (share := reviewed_share(outcomes[0].gold)) < 0.995:
-        notes.append(f"Only reviewed passages count, and they are {max(share, 0.01):.0%} of the story.")
-    if trials[0].gold.revision_id != trials[0].record.revision_id:
+    if (share := reviewed_share(outcomes[0].gold)) < _NEARLY_ALL:
+        notes.append(f"Only reviewed passages count, and they are {100 * share:.2g}% of the story.")
+    if trial.gold.revision_id != trial.record.revision_id:
         notes.append("This gold was saved on an earlier text, and is scored on that.")
-    notice(notes)
-    failed_passages(trials, outcomes)
+    if len(outcomes[0].ranked) > MOST_ROWS:
+        notes.append(f"The grid has the {MOST_ROWS} most mentioned entities; Macro-F1 and Micro-F1 are for them all.")
+    if any(outcome.untagged for outcome in outcomes):
+        notes.append("The model failed on some passages, and the mentions there count as missed.")
+    return notes
 
 
-def notice(notes: Sequence[str]) -> None:
-    if notes:
+def notice(caveats: Sequence[str], trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> None:
+    if caveats:
         with st.container(key="caveats"):
-            st.info(literal(" ".join(notes)), icon=":material/info:")
-
-
-def failed_passages(trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> None:
+            st.info(literal(" ".join(caveats)), icon=":material/info:")
     if failed := [trial for trial, outcome in zip(trials, outcomes, strict=True) if outcome.untagged]:
-        passages = counted(sum(len(outcome.untagged) for outcome in outcomes), "passage")
-        st.warning(f"The model failed on {passages}. The mentions there count as missed.", icon=":material/warning:")
-        st.button("Run it again", on_click=allow, args=(failed,))
+        st.button("Run the model again", on_click=allow, args=(failed,))

@@ -16,6 +16,9 @@ from meicore.ui.evaluation.waiting import evaluator, outcomes
 from meicore.ui.widgets import counted
 from meicore.workspace.evaluating import Trial
 
+Sides = tuple[str | None, str | None]
+"""The entity's id in the gold and in the model's tags. None stands for anyone who is not in the matrix."""
+
 _LIST_HEIGHT = 440
 
 
@@ -31,10 +34,11 @@ def show(choices: Choices) -> None:
         _kinds(outcome, choices.by_head)
     with types:
         _types(errors, choices)
-    parts.caveats([trial], [outcome])
+    caveats = parts.caveats_of(trial, outcome)
+    parts.notice(caveats, [trial], [outcome])
     matrix, listing = st.columns([8, 5], gap="medium")
     with matrix:
-        sides = _confusion(trial, outcome, choices)
+        sides = _confusion(trial, outcome, choices, caveats)
     with listing:
         _errors(errors, sides, trial, outcome)
 
@@ -44,7 +48,7 @@ def _averages(trial: Trial, outcome: Outcome) -> None:
     other = not trial.gold_mentions
     found = {trial.gold_mentions: outcome, other: evaluator().finished(trial._replace(gold_mentions=other))}
     rows = [
-        [(mentions, match.lower()), *map(parts.with_interval, ready.averages(by_head)[:2])]
+        [f"{mentions}, {match.lower()}", *map(parts.with_interval, ready.averages(by_head)[:2])]
         for given, mentions in MENTIONS.items()
         if (ready := found[given])
         for by_head, match in MATCHES.items()
@@ -83,23 +87,23 @@ def _types(errors: pd.DataFrame, choices: Choices) -> None:
         parts.table([], [[(str(type_), MEANINGS[type_]), f"{counts.get(type_, 0):,}"] for type_ in ErrorType])
 
 
-def _confusion(trial: Trial, outcome: Outcome, choices: Choices) -> tuple[str | None, str | None] | None:
-    """The gold and predicted entity ids of the cell that was clicked. None stands for anyone not shown."""
+def _confusion(trial: Trial, outcome: Outcome, choices: Choices, caveats: list[str]) -> Sides | None:
+    """Returns the cell that was clicked, unless it is on the diagonal."""
     shown = outcome.ranked[: outcome.rows]
     is_cut = len(shown) < len(outcome.gold.entities)
     counts = confusion(with_cast(outcome.gold, shown), outcome.whole, by_head=choices.by_head)
     names = [*(entity.name for entity in shown), "(others, or nobody)" if is_cut else NOBODY]
     figure, title = confusion_matrix(counts, names), "Who is taken for whom"
     parts.heading(title, "Click a cell to list its errors, or the diagonal to list them all")
-    place = parts.clickable(figure, f"confusion-{trial.gold.id}-{len(names)}", title)
+    place = parts.clickable(figure, "confusion", trial, title)
     labels = [f"{number}. {name}" for number, name in enumerate(names, 1)]
     frame = pd.DataFrame(counts.to_numpy(), pd.Index(labels, name="gold"), labels).reset_index()
-    parts.downloads(figure, frame, f"{trial.record.title}, {name_of(trial)}: {title.lower()}", choices, "confusion")
+    parts.downloads(figure, frame, f"{trial.record.title}, {name_of(trial)}: {title.lower()}", choices.note, caveats)
     ids = [*(entity.id for entity in shown), None]
     return (ids[place.row - 1], ids[place.column - 1]) if place and place.row != place.column else None
 
 
-def _errors(errors: pd.DataFrame, sides: tuple[str | None, str | None] | None, trial: Trial, outcome: Outcome) -> None:
+def _errors(errors: pd.DataFrame, sides: Sides | None, trial: Trial, outcome: Outcome) -> None:
     names: dict[str | None, str] = {entity.id: entity.name for entity in outcome.ranked[: outcome.rows]}
     title = "All errors"
     if sides:
@@ -113,7 +117,7 @@ def _errors(errors: pd.DataFrame, sides: tuple[str | None, str | None] | None, t
         None,
         placeholder="Any type",
         label_visibility="collapsed",
-        key="type",
+        key="evaluate-type",
         persist_state="session",
     )
     errors = errors[errors["type"] == type_] if type_ else errors

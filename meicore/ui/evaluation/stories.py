@@ -8,7 +8,7 @@ import streamlit as st
 
 from meicore.charts.heatmap import over_stories
 from meicore.evaluation.bootstrap import Averages, averages
-from meicore.evaluation.outcome import MOST_ROWS, Outcome
+from meicore.evaluation.outcome import Outcome
 from meicore.evaluation.sweep import METRICS, column_means
 from meicore.ui.evaluation import parts
 from meicore.ui.evaluation.choices import Choices, View, name_of, open_view
@@ -44,9 +44,9 @@ def show(choices: Choices) -> None:
         parts.heading(title, choices.setting)
         clicks = {"key": _KEY, "on_select": lambda: _open_story(trials), "selection_mode": "points"}
         st.plotly_chart(figure, config=parts.CHART_TOOLS, alt=title, **clicks)
-        parts.downloads(figure, _all_cells(trials, frames), title, choices, _KEY)
-        parts.notice(_caveats(trials, ready))
-        parts.failed_passages(trials, ready)
+        caveats = _caveats(trials, ready)
+        parts.downloads(figure, _all_cells(trials, frames), title, choices.note, caveats)
+        parts.notice(caveats, trials, ready)
     with side:
         overall = _averages(ready, choices.by_head)
         entities = counted(sum(len(outcome.ranked) for outcome in ready), "entity", "entities")
@@ -74,10 +74,7 @@ def _caveats(trials: Sequence[Trial], ready: Sequence[Outcome]) -> list[str]:
     """Each once, with the stories for which it holds."""
     titles: dict[str, list[str]] = {}
     for trial, outcome in zip(trials, ready, strict=True):
-        notes = [*outcome.caveats, *([parts.MODEL_LABELLED] if trial.gold.annotator is None else [])]
-        if len(outcome.ranked) > outcome.rows:
-            notes.append(f"The cells take in the {MOST_ROWS} most mentioned entities.")
-        for note in notes:
+        for note in parts.caveats_of(trial, outcome):
             titles.setdefault(note, []).append(f"“{trial.record.title}”")
     return [f"{_listed(named)}: {note}" for note, named in titles.items()]
 

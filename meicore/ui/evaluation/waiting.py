@@ -11,7 +11,7 @@ from meicore.model import Cost
 from meicore.ui.evaluation.choices import name_of
 from meicore.ui.llm_consent import confirmed
 from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, literal, show_error
+from meicore.ui.widgets import counted, duration, literal, show_error, show_progress
 from meicore.workspace import Job, Workspace
 from meicore.workspace.evaluating import Evaluator, Halted, State, Trial, Unread
 
@@ -57,12 +57,8 @@ def _jobs(states: Sequence[State]) -> list[Job[Any]]:
 def _watch(jobs: Sequence[Job[Any]], unfinished: Sequence[Trial], total: int) -> None:
     if not (active := [job for job in jobs if job.is_active]):
         st.rerun()
-    done = total - len(unfinished) + len(jobs) - len(active)
-    running = max(active, key=lambda job: job.fraction)
-    place = f" ({done + 1} of {total})" if total > 1 else ""
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.progress((done + running.fraction) / total, f"{literal(running.stage)}{place}…")
-        st.button("Stop", type="tertiary", on_click=evaluator().stop, args=(unfinished,))
+    place = f"{total - len(unfinished) + len(jobs) - len(active) + 1} of {total}: " if total > 1 else ""
+    show_progress(max(active, key=lambda job: job.fraction), lambda: evaluator().stop(unfinished), place)
 
 
 def _offer_reading(unread: Sequence[tuple[Trial, Unread]]) -> None:
@@ -71,9 +67,8 @@ def _offer_reading(unread: Sequence[tuple[Trial, Unread]]) -> None:
     stories = len({trial.record.id for trial, _ in unread})
     what = literal(f"“{unread[0][0].record.title}”") if stories == 1 else counted(stories, "story", "stories")
     how = " with the gold’s mentions" if unread[0][0].gold_mentions else ""
-    seconds = sum(state.seconds for _, state in unread)
-    time = f"about {round(seconds / 60)} minutes" if seconds > 90 else "a minute or so" if seconds > 30 else "seconds"
-    st.markdown(f"The model has yet to read {what}{how}. That should take {time}, once its encoder is downloaded.")
+    time = duration(sum(state.seconds for _, state in unread))
+    st.markdown(f"The model has yet to read {what}{how}. That takes {time}, and a download if it has never read.")
     st.button("Score the model", type="primary", on_click=allow, args=([trial for trial, _ in unread],))
 
 
