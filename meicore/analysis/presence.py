@@ -31,10 +31,10 @@ def mentions(book: Book, characters: Sequence[str] | None = None) -> pd.DataFram
 
 def chapters(book: Book) -> pd.DataFrame:
     rows = [
-        (number, title, int(book.prose.words_before(start)), book.prose.words_in(Span(start, end)))
-        for number, title, start, end in book.chapters
+        (number, title, label, int(book.prose.words_before(start)), book.prose.words_in(Span(start, end)))
+        for number, title, label, start, end in book.chapters
     ]
-    return pd.DataFrame(rows, columns=["chapter_number", "chapter", "first_word", "words"])
+    return pd.DataFrame(rows, columns=["chapter_number", "chapter", "chapter_label", "first_word", "words"])
 
 
 def by_chapter(book: Book, characters: Sequence[str] | None = None) -> pd.DataFrame:

@@ -20,7 +20,7 @@ Array = NDArray[Any]
 OPENING, WHOLE_STORY = "Opening", "Whole story"
 _SHORTEST_OPENING_WORDS = 100
 """Less than this before the first heading is a title page, and goes with the first chapter."""
-_LONGEST_WRAPPED_LINE = 100
+_LONGEST_WRAPPED_LINE, _LONGEST_LABEL = 100, 12
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
 # A possessive stays out of the group, so that `Ada` finds `Ada's`.
 _WORD = re.compile(rf"({_LETTERS}(?:['’](?![sS]\b){_LETTERS})*)(?:['’][sS]\b)?")
@@ -34,6 +34,8 @@ class Section(NamedTuple):
 
     number: int
     title: str
+    label: str
+    """Brief enough for an axis: `XII` for `Chapter XII · The Ford`. If any title has no such form, its number."""
     start: int
     end: int
 
@@ -112,24 +114,24 @@ def word_end(text: str, offset: int) -> int:
     return match.end(1) if match else offset + 1
 
 
-def short_title(title: str) -> str:
-    """`XII` for `Chapter XII · The Ford`."""
-    return re.sub(r"(?i)^chapter\s+(\w+(?:-\w+)?).*", r"\1", title).partition(" · ")[0]
-
-
 def _paragraph_end(text: str) -> re.Pattern[str]:
-    unwrapped = sum(length for length in map(len, text.splitlines()) if length > _LONGEST_WRAPPED_LINE)
-    return _LINE_END if unwrapped > len(text) / 2 else _BLANK_LINE
+    """An empty line, unless the lines are long and seldom break off in mid-sentence."""
+    lines = text.splitlines()
+    are_long = sum(length for length in map(len, lines) if length > _LONGEST_WRAPPED_LINE) > len(text) / 2
+    are_wrapped = sum(line.lstrip()[:1].islower() for line in lines) > len(lines) / 20
+    return _LINE_END if are_long and not are_wrapped else _BLANK_LINE
 
 
 def _sections(story: Story, prose: Prose) -> tuple[Section, ...]:
     chapters = find_chapters(story)
     if not chapters:
-        return (Section(1, WHOLE_STORY, 0, len(story.text)),)
+        return (Section(1, WHOLE_STORY, "1", 0, len(story.text)),)
     titles = [chapter.title for chapter in chapters]
-    if len(set(titles)) < len(titles):
-        titles = [f"{number} · {title}" for number, title in enumerate(titles, 1)]
+    labels = [re.sub(r"(?i)^chapter\s+(\w+(?:-\w+)?).*", r"\1", title) for title in titles]
+    if len(set(labels)) < len(labels) or max(map(len, labels)) > _LONGEST_LABEL:
+        labels = [str(number) for number in range(1, len(titles) + 1)]
+        titles = [f"{label} · {title}" for label, title in zip(labels, titles, strict=True)]
     has_opening = prose.words_before(chapters[0].start) >= _SHORTEST_OPENING_WORDS
     starts = [chapters[0].start if has_opening else 0, *(chapter.start for chapter in chapters[1:])]
-    sections = map(Section, range(1, len(titles) + 1), titles, starts, [*starts[1:], len(story.text)])
-    return (Section(0, OPENING, 0, starts[0]), *sections) if has_opening else tuple(sections)
+    sections = map(Section, range(1, len(titles) + 1), titles, labels, starts, [*starts[1:], len(story.text)])
+    return (Section(0, OPENING, OPENING, 0, starts[0]), *sections) if has_opening else tuple(sections)

@@ -6,11 +6,12 @@ from math import ceil
 import pandas as pd
 import plotly.graph_objects as go
 
-from meicore.analysis.prose import short_title
 from meicore.charts.frame import FONT_SIZE, INK, RULE, Colours, in_rows, label
 from meicore.charts.page import plain
 
-_MOST_TICKS, _LONGEST_TICK = 16, 10
+_MOST_TICKS = 16
+_CROWD = 1_000
+"""With more mentions than this in a row, strokes are thinner, or they would run together."""
 # In rows, which run downwards from the middle of the first.
 _FOOT, _TALLEST_BAR = 0.45, 0.86
 _MEASURES = {"mentions": "Mentions", "per_thousand_words": "Mentions per thousand words"}
@@ -20,10 +21,11 @@ def dispersion(
     mentions: pd.DataFrame, chapters: pd.DataFrame, rows: Sequence[str], colours: Colours, by: str = "character"
 ) -> go.Figure:
     """A stroke for each mention, in the row that its column `by` names. Its custom data is the mention's index."""
-    figure = go.Figure()
+    figure, height = go.Figure(), 46 if len(rows) <= 6 else 32
+    width = 0.5 if mentions[by].value_counts().max() > _CROWD else 1.6
     for row, name in enumerate(rows):
         own = mentions[mentions[by] == name]
-        stroke = {"symbol": "line-ns", "size": 22, "line": {"width": 1.2, "color": colours.get(name, INK)}}
+        stroke = {"symbol": "line-ns", "size": height // 2, "line": {"width": width, "color": colours.get(name, INK)}}
         figure.add_scatter(
             x=own["word"].tolist(),
             y=[row] * len(own),
@@ -43,10 +45,10 @@ def dispersion(
         middles = (ticks["first_word"] + ticks["words"] / 2).tolist()
         figure.update_xaxes(title_text="Chapter", tickvals=middles, ticktext=_tick_labels(ticks))
         band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line_width": 0, "layer": "below"}
-        band |= {"fillcolor": RULE, "opacity": 0.45}
+        band |= {"fillcolor": RULE, "opacity": 0.35}
         shaded = chapters.iloc[1::2].itertuples()
         figure.update_layout(shapes=[band | {"x0": c.first_word, "x1": c.first_word + c.words} for c in shaded])
-    return in_rows(figure, rows, 46)
+    return in_rows(figure, rows, height)
 
 
 def per_chapter(counts: pd.DataFrame, measure: str, colours: Colours) -> go.Figure:
@@ -85,10 +87,7 @@ def per_chapter(counts: pd.DataFrame, measure: str, colours: Colours) -> go.Figu
 
 
 def _tick_labels(chapters: pd.DataFrame) -> list[str]:
-    """As the book numbers them, or where it has only titles by their place."""
-    titles = [short_title(title) for title in chapters["chapter"]]
-    is_brief = max(map(len, titles), default=0) <= _LONGEST_TICK
-    return [plain(str(name)) for name in (titles if is_brief else chapters["chapter_number"])]
+    return [plain(name) for name in chapters["chapter_label"]]
 
 
 def _ticked(chapters: pd.DataFrame) -> pd.DataFrame:

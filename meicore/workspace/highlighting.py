@@ -11,12 +11,14 @@ from itertools import pairwise
 from meicore.analysis.indexing import characters_of
 from meicore.analysis.prose import Section, read_prose
 from meicore.story import Annotation, Mention, Span, Status, Story
+from meicore.text.context import window
 from meicore.workspace.layout import breaks
 
 Mark = tuple[Span, Mapping[str, object]]
 """A span and the attributes of its element."""
 
 _BREAKS = {"line": "<br>", "paragraph": '<span class="gap"></span>'}
+_LONGEST_LINE = 200
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
 # The order of tags at one offset.
 _WORD_CLOSES, _MARK_CLOSES, _BREAK, _MARK_OPENS, _WORD_OPENS = range(5)
@@ -24,7 +26,10 @@ _WORD_CLOSES, _MARK_CLOSES, _BREAK, _MARK_OPENS, _WORD_OPENS = range(5)
 
 def marked(text: str, span: Span, marks: Iterable[Mark], *, words: bool = False) -> str:
     """Marks may nest. With `words`, each word says where in the text it stands."""
-    tags = [(span.start + at.start, _BREAK, 0, _BREAKS[at.kind]) for at in breaks(text[span.start : span.end])]
+    # A line that is cut short would be taken for one that was meant to end there.
+    around = window(text, span, _LONGEST_LINE)
+    ends = ((around.start + at.start, _BREAK, 0, _BREAKS[at.kind]) for at in breaks(text[slice(*around)]))
+    tags = [tag for tag in ends if span.start < tag[0] < span.end]
     edges = set(span)
     for place, attributes in marks:
         if span.start <= place.start < span.end:

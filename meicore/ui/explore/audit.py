@@ -13,7 +13,7 @@ from meicore.charts.bars import error_bars
 from meicore.story import Mention, Span
 from meicore.text.context import window
 from meicore.ui.explore import fixing
-from meicore.ui.explore.scene import Scene
+from meicore.ui.explore.scene import Scene, explorer
 from meicore.ui.explore.tables import passage_address, show_table
 from meicore.ui.widgets import asset, attempt, counted, literal
 from meicore.workspace.auditing import Audit
@@ -56,10 +56,8 @@ def _ask(scene: Scene, audit: Audit) -> None:
             key=_KEY, data=_describe(scene, audit, passage), on_fix_change=partial(fixing.receive, _KEY, relink=False)
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            label, key = "Every tag is right now: next", f"explore-accept-{passage.start}"
-            st.button(label, type="primary", key=key, on_click=attempt, args=(_accept, audit, passage, seen))
-            is_last = audit.done and audit.sheet.undo_label == "the review"
-            st.button("Back", disabled=not is_last, type="tertiary", on_click=attempt, args=(audit.desk.undo,))
+            label, key = "The tags are right. Next", f"explore-accept-{passage.start}"
+            st.button(label, type="primary", key=key, on_click=attempt, args=(_accept, scene, audit, passage, seen))
             fixing.undo_bar()
     with advice:
         st.subheader("How far can you trust the counts?", anchor=False)
@@ -76,21 +74,22 @@ def _ask(scene: Scene, audit: Audit) -> None:
         )
 
 
-def _accept(audit: Audit, passage: Span, seen: list[Mention]) -> None:
+def _accept(scene: Scene, audit: Audit, passage: Span, seen: list[Mention]) -> None:
     audit.accept(passage, seen)
-    fixing.follow(audit.desk, passage.start)
+    fixing.tell(scene.record, f"Passage {audit.done + 1} is saved.")
+    # Not before the round ends, or tags that the auditor has just read could change unnoticed.
+    if (now := explorer().audit(scene.record)) and now.sample != audit.sample:
+        fixing.follow(audit.desk, passage.start)
 
 
 def _describe(scene: Scene, audit: Audit, passage: Span) -> dict[str, Any]:
     text, cast = audit.sheet.story.text, characters_of(audit.sheet.cast)
-    names: dict[str | None, str] = {character.id: character.name for character in cast}
+    looks: dict[str | None, dict[str, object]] = {
+        c.id: {"data-name": c.name, "style": f"--own: {scene.colours[c.name]}"} for c in cast
+    }
 
     def html_of(span: Span, *, words: bool = False) -> str:
-        marks = [
-            (m.span, {"data-start": m.start, "data-end": m.end, "data-name": name, "style": f"--own: {colour}"})
-            for m in audit.shown(span)
-            for name, colour in [(names[m.entity], scene.colours[names[m.entity]])]
-        ]
+        marks = [(m.span, looks[m.entity] | {"data-start": m.start, "data-end": m.end}) for m in audit.shown(span)]
         return marked(text, span, marks, words=words)
 
     return {

@@ -22,14 +22,14 @@ _REACHES: list[Reach] = [1, 3, 5, DEFAULT_REACH, 20, 50, 100, "paragraph", "chap
 
 def show(scene: Scene) -> None:
     first, second = (st.container(horizontal=True, vertical_alignment="bottom") for _ in range(2))
-    everywhere = bool(st.session_state.get(scene.kept("everywhere")["key"]))
+    everywhere = bool(scene.recall("everywhere"))
     names = _library_names(scene) if everywhere else scene.names
     with first:
         character = st.selectbox("Character", names, width=260, **scene.kept("character"))
         place = st.selectbox("In", _PLACES, width=200, **scene.kept("place"))
         anyone = {"index": None, "placeholder": "Anyone"}
         is_narration = _PLACES[place] == "narration"
-        speaker = st.selectbox("Spoken by", names, disabled=is_narration, **anyone, **scene.kept("speaker"))
+        speaker = st.selectbox("Spoken by", names, disabled=is_narration, **anyone, **scene.kept("spoken-by"))
         advice = "A word or a phrase. Put commas between alternatives, and * for any letters: `marri*, wedding`."
         near = st.text_input("Near the word", placeholder="Any", help=advice, **scene.kept("near"))
         company = st.selectbox("Near the character", names, **anyone, **scene.kept("company"))
@@ -44,19 +44,19 @@ def show(scene: Scene) -> None:
     query = replace(query, **filters)
     lines = explorer().search(query) if everywhere else search([scene.book], query)
     title = f"of {character}" + (f" in the speech of {query.speaker}" if query.speaker else "")
+    if everywhere and not scene.is_whole:
+        st.caption("The whole library is searched in full: the chapters chosen above do not apply.")
     show_lines(scene, lines, title, (query, everywhere, scene.book.span))
     if not len(lines):
         st.caption("Nothing fits all of these choices. Clear one of them, or widen what “near” means.")
 
 
 def _sureness(scene: Scene) -> dict[str, Any]:
-    checked, confidence = scene.kept("checked"), scene.kept("confidence")
-    state = st.session_state
-    is_set = state.get(checked["key"], "All") != "All" or tuple(state.get(confidence["key"], (0, 100))) != (0, 100)
+    is_set = scene.recall("checked") not in (None, "All") or tuple(scene.recall("confidence") or (0, 100)) != (0, 100)
     with st.popover("Certainty: filtered" if is_set else "Certainty", key="explore-certainty"):
-        chosen = st.radio("Mentions", _CHECKED, horizontal=True, **checked)
+        chosen = st.radio("Mentions", _CHECKED, horizontal=True, **scene.kept("checked"))
         advice = "How sure the model is. A mention that you have checked counts as 100%."
-        least, most = st.slider("Confidence", 0, 100, (0, 100), 5, "%d%%", help=advice, **confidence)
+        least, most = st.slider("Confidence", 0, 100, (0, 100), 5, "%d%%", help=advice, **scene.kept("confidence"))
     return {"checked": _CHECKED[chosen], "confidence": (least / 100, most / 100)}
 
 

@@ -41,6 +41,12 @@ def follow(desk: Desk, offset: int) -> None:
     workspace().models.relinker.attend(desk, desk.sheet().page_number(offset))
 
 
+def tell(record: StoryRecord, message: str) -> None:
+    """Put the desk's last step in the undo bar."""
+    sheet = workspace().desk(record).sheet()
+    st.session_state[_LATEST] = _Done(record, message, sheet.basis, sheet.undo_label)
+
+
 def undo_bar() -> None:
     """Says what was fixed last, for as long as that is the desk's last step."""
     done: _Done | None = st.session_state.get(_LATEST)
@@ -64,8 +70,7 @@ def _apply(fix: Fix, relink: bool) -> None:
     else:
         desk.assign([fix.span], fix.entity)
     outcome = {"assign": f"is {name}", "reject": "is no mention", "speaker": f"is spoken by {name}"}[fix.action]
-    sheet = desk.sheet()
-    st.session_state[_LATEST] = _Done(record, f"Saved: “{words}” {outcome}.", sheet.basis, sheet.undo_label)
+    tell(record, f"Saved: “{words}” {outcome}.")
     if relink:
         follow(desk, fix.start)
 
@@ -85,3 +90,4 @@ def _is_last(done: _Done) -> bool:
 def _undo(done: _Done) -> None:
     if _is_last(done):
         workspace().desk(done.record).undo()
+    st.session_state[_LATEST] = None

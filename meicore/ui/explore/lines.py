@@ -79,4 +79,5 @@ def _pieces(line: Line, side: Span) -> list[str]:
 
 
 def _spaced(text: str) -> str:
-    return re.sub(r"\s+", " ", text)
+    """White space is one space, or where it holds an empty line one line break."""
+    return re.sub(r"\s+", lambda gap: "\n" if len(gap[0].splitlines()) > 1 and gap[0].count("\n") != 1 else " ", text)

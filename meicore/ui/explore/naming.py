@@ -6,7 +6,6 @@ import streamlit as st
 from meicore import analysis
 from meicore.charts.presence import dispersion
 from meicore.ui.explore.lines import show_lines
-from meicore.ui.explore.presence import show_around
 from meicore.ui.explore.scene import Scene
 from meicore.ui.explore.tables import show_table
 
@@ -31,9 +30,7 @@ def show(scene: Scene) -> None:
     if turn is not None:
         at = int(book.prose.words_before(book.between(turn, turn).span.start))
         figure.add_vline(at, line={"width": 1.5, "dash": "dash", "color": "gray"})
-    clicked = scene.figure(figure, f"What {character} is called", clickable=True)
-    if clicked is not None:
-        show_around(scene, namings.loc[clicked])
+    scene.figure(figure, f"What {character} is called", lambda at: scene.remember(wording=namings["wording"][at]))
     speakers = analysis.wordings_by_speaker(book, character, pronouns=pronouns)
     headings = {"wording": "Called", "mentions": "Times"}
     headings |= {} if turn is None else {"before": f"Before {titles[turn]}", "after": f"From {titles[turn]} on"}
@@ -47,9 +44,12 @@ def show(scene: Scene) -> None:
         by_chapter = analysis.wordings_by_chapter(book, character, pronouns=pronouns)
         scene.save_table(by_chapter, f"names of {character} by chapter", label="counts by chapter")
     hint = "Choose a name or a description"
-    if wording := st.selectbox("Read the passages", table["wording"], None, placeholder=hint, width=360):
-        lines = analysis.search([book], analysis.Query(character, wording=wording))
-        show_lines(scene, lines, f"of {character} as “{wording}”")
+    chosen = st.selectbox(
+        "Read the passages", table["wording"], None, placeholder=hint, width=360, **scene.kept("wording")
+    )
+    if chosen:
+        lines = analysis.search([book], analysis.Query(character, wording=chosen))
+        show_lines(scene, lines, f"of {character} as “{chosen}”")
 
 
 def _drawn(table: pd.DataFrame) -> list[str]:
@@ -63,8 +63,9 @@ def _by_whom(speakers: pd.DataFrame) -> dict[str, str]:
     lists: dict[str, list[str]] = {}
     for row in speakers.itertuples():
         lists.setdefault(row.wording, []).append(f"{row.speaker} {row.mentions:,}")
-    return {
-        wording: " · ".join(users[:_LISTED_SPEAKERS]) + (f" · {more} more" if more > 0 else "")
-        for wording, users in lists.items()
-        for more in [len(users) - _LISTED_SPEAKERS]
-    }
+    return {wording: _listed(users) for wording, users in lists.items()}
+
+
+def _listed(users: list[str]) -> str:
+    more = len(users) - _LISTED_SPEAKERS
+    return " · ".join(users[:_LISTED_SPEAKERS]) + (f" · {more} more" if more > 0 else "")

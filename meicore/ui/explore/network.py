@@ -27,21 +27,25 @@ def show(scene: Scene) -> None:
     characters, ties = analysis.appearances(scene.book, names), analysis.network(scene.book, names, tie=tie, unit=unit)
     meaning = "both are mentioned" if tie == "appears" else "one speaks to the other"
     st.caption(f"A line’s width is the number of {unit}s in which {meaning}. A dot’s size follows its mentions.")
+    title = f"{unit.capitalize()}s in which {meaning}"
     left, right = st.columns([3, 2], gap="large")
     with left:
-        scene.figure(ring(characters, ties, scene.colours), f"{unit.capitalize()}s in which {meaning}")
+        scene.figure(ring(characters, ties, scene.colours), title)
     with right:
+        note = f"{title}. Counts are {scene.basis}."
+        with st.container(key="explore-gephi"):
+            label = ":material/hub: Download for Gephi"
+            download(label, scene.record, "-network.gexf", lambda: gexf.dumps(characters, ties, scene.colours, note))
         show_table(ties, {"source": "Character", "target": "With", "weight": f"{unit.capitalize()}s"})
         scene.save_table(ties, "network")
-        note = f"{unit.capitalize()}s in which {meaning}. Counts are {scene.basis}."
-        label = ":material/hub: Download for Gephi (GEXF)"
-        download(label, scene.record, "-network.gexf", lambda: gexf.dumps(characters, ties, scene.colours, note))
     _read(scene, ties, tie, unit)
 
 
 def _read(scene: Scene, ties: pd.DataFrame, tie: Tie, unit: Unit) -> None:
     pairs = list(zip(ties["source"], ties["target"], strict=True))
-    pair = st.selectbox("Read the passages", pairs, None, " and ".join, placeholder="Choose a pair", width=360)
+    pair = st.selectbox(
+        "Read the passages", pairs, None, " and ".join, placeholder="Choose a pair", width=360, **scene.kept("pair")
+    )
     if pair and tie == "appears":
         lines = analysis.search([scene.book], analysis.Query(pair[0], company=pair[1], within=unit))
         show_lines(scene, lines, f"of {pair[0]} in a {unit} with {pair[1]}")

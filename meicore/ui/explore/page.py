@@ -38,7 +38,7 @@ def show(records: list[StoryRecord]) -> None:
         scene = Scene(record, _chosen_chapters(book), book, colours, explorer().audit(record))
         st.space("stretch")
         with st.container(width="content", horizontal_alignment="right", gap=None):
-            download("Download the highlighted story", record, ".html", lambda: _page(record))
+            download(":material/download: The highlighted story", record, ".html", lambda: _page(record))
             _standing(scene)
     for tab, show_tab in zip(st.tabs(list(_TABS), key="explore-tab", on_change="rerun"), _TABS.values(), strict=True):
         if tab.open:
@@ -57,7 +57,7 @@ def _chosen_chapters(book: Book) -> Book:
         return book
     first, last = (
         st.selectbox(
-            label, titles, at, titles.__getitem__, key=f"explore-{label}-{book.id}", width=170, persist_state="session"
+            label, titles, at, titles.__getitem__, key=f"explore-{label}-{book.id}", width=200, persist_state="session"
         )
         for label, at in (("From", 0), ("To", len(titles) - 1))
     )
@@ -70,5 +70,5 @@ def _standing(scene: Scene) -> None:
     elif scene.is_audited:
         st.badge("Audited: corrected counts are under Error bars", icon=":material/straighten:", color="blue")
     else:
-        advice = "The model makes mistakes. Under **Error bars** you can measure how many, in about twenty minutes."
+        advice = "The model makes mistakes. Under **Error bars** you can measure how many."
         st.badge("Counts are the model’s estimate", icon=":material/info:", color="orange", help=advice)

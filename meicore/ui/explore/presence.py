@@ -8,7 +8,6 @@ import streamlit as st
 from meicore import analysis
 from meicore.analysis.auditing import interval
 from meicore.analysis.lines import lines_of
-from meicore.analysis.prose import short_title
 from meicore.charts.presence import dispersion, per_chapter
 from meicore.story import Span
 from meicore.ui.explore.lines import show_lines
@@ -28,25 +27,31 @@ def show(scene: Scene) -> None:
     if measure := _VIEWS[view]:
         st.caption("The strips share one scale. Click a bar to read its mentions.")
         figure = per_chapter(counts, measure, scene.colours)
-        if (clicked := scene.figure(figure, f"Mentions {view.lower()}", clickable=True)) is not None:
-            bar = counts.loc[clicked]
+        scene.figure(figure, f"Mentions {view.lower()}", lambda at: scene.remember(bar=counts.loc[at]))
+        if (bar := scene.recall("bar")) is not None and bar.character in names:
             query = analysis.Query(bar.character, chapters=(bar.chapter_number, bar.chapter_number))
             show_lines(scene, analysis.search([book], query), f"of {bar.character} in {bar.chapter}")
     else:
         st.caption("Each stroke is a mention, by name, description or pronoun. Click one to read around it.")
         mentions = analysis.mentions(book, names)
         figure = dispersion(mentions, analysis.chapters(book), names, scene.colours)
-        if (clicked := scene.figure(figure, "Mentions through the book", clickable=True)) is not None:
-            show_around(scene, mentions.loc[clicked])
+        scene.figure(figure, "Mentions through the book", lambda at: scene.remember(stroke=mentions.loc[at]))
+        _show_around(scene, scene.recall("stroke"), names)
     _summary(scene, names, counts)
 
 
-def show_around(scene: Scene, mention: pd.Series) -> None:
-    """The lines of a clicked mention, and of that character's few before and after it."""
+def _show_around(scene: Scene, mention: pd.Series | None, names: list[str]) -> None:
+    """The lines of a clicked mention and of its character's few before and after it, while it is in view."""
+    if (
+        mention is None
+        or mention.character not in names
+        or not scene.book.span.contains(Span(mention.start, mention.end))
+    ):
+        return
     own = scene.book.mentions_of(scene.book.number(mention.character))
     at = int(own["start"].searchsorted(mention.start))
     lines = lines_of(scene.book, own[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1])
-    show_lines(scene, lines, f"of {mention.character} around that one", at)
+    show_lines(scene, lines, f"of {mention.character} around “{mention.mention}” in {mention.chapter}")
 
 
 def _summary(scene: Scene, names: list[str], counts: pd.DataFrame) -> None:
@@ -62,7 +67,7 @@ def _summary(scene: Scene, names: list[str], counts: pd.DataFrame) -> None:
     with st.container(horizontal=True, gap="large"):
         # A spreadsheet would take `3–5` or `3, 5` for a date or a number.
         scene.save_table(frame.assign(absent_from="Chapters: " + frame["absent_from"]), "appearances")
-        scene.save_table(counts, "mentions by chapter", label="counts by chapter")
+        scene.save_table(counts.drop(columns="chapter_label"), "mentions by chapter", label="counts by chapter")
 
 
 def _links(scene: Scene, frame: pd.DataFrame, end: str) -> pd.Series:
@@ -75,6 +80,6 @@ def _links(scene: Scene, frame: pd.DataFrame, end: str) -> pd.Series:
 
 
 def _absences(counts: pd.DataFrame) -> str:
-    chapters = zip(counts["chapter"].map(short_title), counts["mentions"], strict=True)
+    chapters = zip(counts["chapter_label"], counts["mentions"], strict=True)
     runs = [[title for title, _ in run] for is_there, run in groupby(chapters, lambda c: c[1] > 0) if not is_there]
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs) or "none"

@@ -1,5 +1,6 @@
 """What every tab is looking at, and the controls and frames that the tabs share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +68,13 @@ class Scene:
         """Makes a widget keep its value for this story, through other tabs and pages."""
         return {"key": f"explore-{name}-{self.record.id}", "persist_state": "session"}
 
+    def recall(self, name: str) -> Any:
+        return st.session_state.get(self.kept(name)["key"])
+
+    def remember(self, **values: object) -> None:
+        """For a callback. It sets the widget of that name, if there is one."""
+        st.session_state.update({self.kept(name)["key"]: value for name, value in values.items()})
+
     def choose_character(self) -> str:
         name: str = st.selectbox("Character", self.names, width=260, **self.kept("character"))
         return name
@@ -78,20 +86,22 @@ class Scene:
         chosen: list[str] = st.multiselect("Characters", names, placeholder=hint, **self.kept("characters"))
         return chosen or names[:USUAL_CHARACTERS]
 
-    def figure(self, figure: go.Figure, title: str, *, clickable: bool = False, basis: str = "") -> int | None:
-        """Draw it with its downloads. Returns the custom data of a point that has been clicked."""
-        config = {"displayModeBar": False}
-        # A click on an earlier figure names a row of another frame.
-        key = f"explore-figure-{hash(figure.to_json())}"
-        event = st.plotly_chart(
-            figure, key=key, config=config, on_select="rerun" if clickable else "ignore", selection_mode="points"
-        )
+    def figure(
+        self, figure: go.Figure, title: str, on_click: Callable[[int], object] | None = None, basis: str = ""
+    ) -> None:
+        """Draw it with its downloads. `on_click` is told the custom data of the point that was clicked."""
+        key = f"explore-figure-{title}"
+
+        def clicked() -> None:
+            if on_click and (points := st.session_state[key]["selection"]["points"]):
+                on_click(int(np.ravel(points[0]["customdata"])[0]))
+
+        selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
+        st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **selecting)
         chapters = "" if self.is_whole else f", {self.book.chapters[0].title} to {self.book.chapters[-1].title}"
         note = f"{self.record.title}{chapters}. Counts are {basis or self.basis}."
         with _saving("figure"):
             figure_downloads(captioned(figure, title, note), f"{self.record.title} {title}", f"figure-{title}")
-        points = event["selection"]["points"] if clickable else []  # type: ignore[index]
-        return int(np.ravel(points[0]["customdata"])[0]) if points else None
 
     def save_table(self, frame: pd.DataFrame, title: str, *, label: str = "table", counts: bool = True) -> None:
         with _saving(label):

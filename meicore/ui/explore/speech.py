@@ -29,10 +29,11 @@ def show(scene: Scene) -> None:
         scene.save_table(speakers, "speakers")
     with right:
         st.subheader("To whom", anchor=False)
-        st.caption("Whoever is called “you” or by name, or else speaks the turn beside. Click a dot to read.")
-        clicked = scene.figure(speech_grid(exchanges, chosen), "Who speaks to whom", clickable=True)
+        st.caption("Whoever is called “you” or by name, or else speaks the turn beside. Click a dot to read below.")
+        pairs = exchanges[["speaker", "addressee"]]
+        scene.figure(speech_grid(exchanges, chosen), "Who speaks to whom", lambda at: scene.remember(**pairs.loc[at]))
         scene.save_table(exchanges, "speakers and addressees")
-    _read(scene, None if clicked is None else exchanges.loc[clicked])
+    _read(scene)
 
 
 def show_quotations(scene: Scene, frame: pd.DataFrame, title: str) -> None:
@@ -44,13 +45,12 @@ def show_quotations(scene: Scene, frame: pd.DataFrame, title: str) -> None:
         scene.save_table(frame, f"quotations {title}", label="quotations", counts=False)
 
 
-def _read(scene: Scene, clicked: pd.Series | None) -> None:
+def _read(scene: Scene) -> None:
     st.subheader("Read the speeches", anchor=False)
     names = [*scene.names, SOMEONE_ELSE]
-    first, second = (0, None) if clicked is None else (names.index(clicked.speaker), names.index(clicked.addressee))
     with st.container(horizontal=True):
-        speaker = st.selectbox("Speaker", names, first, width=260)
-        addressee = st.selectbox("Speaking to", names, second, placeholder="Anyone", width=260)
+        speaker = st.selectbox("Speaker", names, width=260, **scene.kept("speaker"))
+        addressee = st.selectbox("Speaking to", names, None, placeholder="Anyone", width=260, **scene.kept("addressee"))
     frame = analysis.quotations(scene.book)
     frame = frame[(frame["speaker"] == speaker) & (frame["addressee"] == addressee if addressee else True)]
     show_quotations(scene, frame, f"from {speaker}" + (f" to {addressee}" if addressee else ""))

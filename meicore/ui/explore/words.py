@@ -12,8 +12,9 @@ from meicore.ui.explore.tables import show_table
 _DRAWN_WORDS = 14
 _HEADINGS = {
     "word": "Word",
-    "near_character": "Near this character",
-    "near_others": "Near the others",
+    "near_character": "Uses",
+    "per_thousand_near_character": "Per 1,000 here",
+    "per_thousand_near_others": "Near others",
     "log_likelihood": "Log-likelihood",
 }
 
@@ -29,18 +30,18 @@ def show(scene: Scene) -> None:
         return
     st.caption(
         "Words found near this character more often than near the rest of the cast. The higher the log-likelihood, "
-        "the less that looks like chance. With so many words compared, trust those above about 15."
+        "the less that looks like chance. With so many words compared, those below about 15 may well be chance."
     )
     left, right = st.columns(2, gap="large")
     with left:
         top = table.head(_DRAWN_WORDS)
         words, colours = top["word"].tolist(), dict.fromkeys(top["word"], scene.colours[character])
         figure = ranked(words, top["log_likelihood"].tolist(), "Log-likelihood", colours)
-        clicked = scene.figure(figure, f"Words near {character}", clickable=True)
+        scene.figure(figure, f"Words near {character}", lambda at: scene.remember(word=words[at]))
     with right:
         show_table(table, _HEADINGS, quoted="word")
         scene.save_table(table, f"words near {character}")
-    word = st.selectbox("Read the passages behind a word", table["word"], clicked or 0, width=260)
+    word = st.selectbox("Read the passages behind a word", table["word"], width=260, **scene.kept("word"))
     show_lines(
         scene, analysis.keyword_lines(scene.book, character, word, within=within), f"of {character} near “{word}”"
     )

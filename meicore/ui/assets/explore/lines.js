@@ -1,8 +1,10 @@
 // Concordance lines: click one for its passage, or fix it from its menu.
 
+const INDENT = "\n\u2003\u2003";
 const SIGNS = {checked: "✓", doubtful: "?", suggested: ""};
 
-function context([before, cue, after]) {
+function context(pieces, lineBreak = " ") {
+  const [before, cue, after] = pieces.map((piece) => piece.replaceAll("\n", lineBreak));
   return [before, element("b", {}, cue), after];
 }
 
@@ -42,8 +44,8 @@ function fixMenu(line, cast, send) {
 }
 
 function row(line, cast, send) {
-  const passage = element("p", {className: "passage", hidden: true}, "…", ...context(line.left), keyword(line));
-  passage.append(...context(line.right), "…");
+  const passage = element("p", {className: "passage", hidden: true}, "…");
+  passage.append(...context(line.left, INDENT), keyword(line), ...context(line.right, INDENT), "…");
   const words = element(
     "div",
     {className: "words", tabIndex: 0, role: "button", title: "Click to read the passage"},

@@ -1,0 +1,155 @@
+"""A scholar's questions, asked of a story of our own with no code.
+
+With MEI_SCREENSHOTS set to a folder, these tests save the pictures for the guide there.
+"""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from salt_house import SISTERS, shelve, tagged
+
+from meicore import Entity
+
+STORY = tagged()
+
+
+@pytest.fixture
+def explore(server, workspace, page):
+    def open_story(annotation=STORY):
+        record = shelve(workspace, annotation)
+        page.goto(f"{server.url}/explore?story={record.id}")
+        expect(page.locator(".line").first).to_be_visible()
+        return workspace.desk(record)
+
+    return open_story
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def choose(page, label, *options):
+    for option in options:
+        box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
+        box.click()
+        box.fill(option)
+        page.get_by_role("option", name=option, exact=True).click()
+        settle(page)
+    page.keyboard.press("Escape")
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).first.click()
+    return download.value.path()
+
+
+def cells(page, row):
+    return page.locator(".mei-table tr").filter(has=page.get_by_role("cell", name=row, exact=True)).first.locator("td")
+
+
+def screenshot(page, name):
+    if folder := os.environ.get("MEI_SCREENSHOTS"):
+        page.get_by_role("tab", selected=True).click()
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(2000)
+        page.screenshot(path=Path(folder) / f"explore-{name}.png")
+
+
+def test_five_questions_are_answered_without_code(explore, page):
+    explore()
+    expect(page.get_by_text("Counts are the model’s estimate").first).to_be_visible()
+
+    choose(page, "Character", "Mr. Orrin")
+    choose(page, "Spoken by", "Nell")
+    spoken = ["he", "he", "you", "Mr. Orrin", "he", "his", "You", "Mr. Orrin", "You", "you", "You", "your"]
+    expect(page.locator(".words mark")).to_have_text(spoken)
+    assert pd.read_excel(saved(page, "Excel"))["mention"].tolist() == spoken
+    screenshot(page, "concordance")
+
+    open_tab(page, "Presence")
+    expect(cells(page, "Captain Sayle").last).to_have_text("1, 2, 4, 6")
+
+    choose(page, "Characters", *SISTERS)
+    expect(page.locator(".ytick text")).to_have_text(SISTERS)
+    figure = saved(page, "SVG").read_text("utf-8")
+    assert all(words in figure for words in (*SISTERS, "The Salt House. Counts are the model’s estimate."))
+    assert saved(page, "PNG").read_bytes().startswith(b"\x89PNG")
+    screenshot(page, "presence")
+
+    open_tab(page, "Network")
+    graph = nx.read_gexf(saved(page, "Download for Gephi"), relabel=True)
+    assert list(graph) == SISTERS
+    assert graph["Tabitha"]["Prue"]["weight"] == 5
+    screenshot(page, "network")
+
+    open_tab(page, "Naming")
+    choose(page, "Character", "Dinah")
+    choose(page, "Compare before and after", "Chapter 5")
+    expect(cells(page, "Dinah")).to_contain_text(["Dinah", "6", "6", "0"])
+    expect(cells(page, "Mrs. Sayle")).to_contain_text(["Mrs. Sayle", "4", "0", "4", "Narration 3 · Ruth 1"])
+    screenshot(page, "naming")
+
+
+def test_a_fixed_row_changes_every_count_and_leads_back_to_its_passage(explore, page):
+    desk = explore()
+    choose(page, "Character", "Prue")
+    expect(page.get_by_text("9 mentions of Prue")).to_be_visible()
+    page.get_by_label("Fix “she”").select_option(label="Ruth")
+    expect(page.get_by_text("8 mentions of Prue")).to_be_visible()
+    assert [(m.text, m.entity) for m in desk.sheet().mentions() if m.status == "checked"] == [("she", "Ruth")]
+
+    open_tab(page, "Presence")
+    expect(cells(page, "Prue").nth(1)).to_have_text("8")
+    page.locator(".scatterlayer .trace").last.locator(".point").first.click(force=True)
+    expect(page.locator(".line").first).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(cells(page, "Prue").nth(1)).to_have_text("9")
+
+    with page.context.expect_page() as opened:
+        cells(page, "Captain Sayle").get_by_role("link", name="Chapter 3").click()
+    expect(opened.value.locator("mark.mei-selected")).to_have_text("Captain Sayle")
+
+
+def test_names_stay_text_in_every_tab(explore, page):
+    name = '<img src="//a.test/x"> ![x](//a.test/y) $1$'
+    explore(replace(STORY, entities=tuple(Entity(name, e.id) if e.id == "Mr. Orrin" else e for e in STORY.entities)))
+    choose(page, "Character", name)
+    for tab in ("Presence", "Naming", "Speech", "Words", "Network"):
+        open_tab(page, tab)
+        expect(page.locator(".mei-table").first).to_be_visible()
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+    expect(cells(page, name).first).to_be_visible()
+    assert "&lt;img" in saved(page, "The highlighted story").read_text("utf-8")
+
+
+def test_an_audit_finds_the_errors_and_writes_the_methods(explore, page):
+    story = tagged("Nell met Ruth at the gate, and she/R smiled at the eldest sister. Nell went in.")
+    desk = explore(story)
+    open_tab(page, "Error bars")
+    passage, menu = page.locator(".mei-audit .passage"), page.locator(".mei-audit .menu")
+    passage.get_by_text("she", exact=True).click()
+    menu.get_by_role("button", name="Nell").click()
+    expect(passage.locator("mark[data-name=Nell]")).to_have_count(3)
+
+    passage.get_by_text("the", exact=True).last.drag_to(passage.get_by_text("sister"))
+    menu.get_by_role("button", name="Ruth").click()
+    expect(passage.locator("mark[data-name=Ruth]")).to_have_text(["Ruth", "the eldest sister"])
+    page.get_by_role("button", name="The tags are right").click()
+
+    expect(cells(page, "Nell")).to_have_text(["Nell", "2", "3 (3–3)", "100% (100–100)", "67% (67–67)"])
+    expect(page.locator(".st-key-explore-methods")).to_contain_text("the model meira-h (version 1)")
+    expect(page.get_by_text("Checked throughout")).to_be_visible()
+    assert len(desk.sheet().gold().mentions) == 5
