@@ -61,8 +61,8 @@ class Decoder:
         new = torch.tensor([tokens[len(self._cached) :]], device=self._model.device)
         # If the pass fails half-way, the cache must not be used again.
         cache, self._cache, self._cached = self._cache, None, []
-        output = self._model(input_ids=new, past_key_values=cache, use_cache=True, logits_to_keep=1)
-        self._cache, self._cached = output.past_key_values, tokens
+        output = self._model(input_ids=new, cache=cache, use_cache=True, logits_to_keep=1)
+        self._cache, self._cached = output.cache, tokens
         logits: Tensor = output.logits[0, -1]
         return logits
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from threading import Event, Lock
 
@@ -29,13 +29,7 @@ class Local:
     concurrency = 1
 
     def __init__(self, name: str, home: Path) -> None:
-        self._given, self._home = name, home
-
-    @cached_property
-    def name(self) -> str:
-        if self._given != AUTO:
-            return self._given
-        return _proposed.setdefault(AUTO, propose(free_gpu_gigabytes()).model)
+        self.name, self._home = _proposed() if name == AUTO else name, home
 
     @cached_property
     def identity(self) -> str:
@@ -94,8 +88,10 @@ class Local:
             ) from None
 
 
-_proposed: dict[str, str] = {}
-"""Once loaded, the proposed model fills the memory that it was chosen for, and must still be the proposal."""
+@cache
+def _proposed() -> str:
+    """Once loaded, the proposed model fills the memory that it was chosen for, and must still be the proposal."""
+    return propose(free_gpu_gigabytes()).model
 
 
 def _unload() -> None:

@@ -17,6 +17,7 @@ from meicore.llm.settings import (
     read_settings,
     save_settings,
 )
+from meicore.ui import llm_usage
 from meicore.ui.session import workspace
 from meicore.ui.widgets import counted, literal, reported
 
@@ -129,8 +130,7 @@ def _local_model(known: str | None) -> str:
 
 
 def _show_replies(replies: Replies) -> None:
-    if usage := replies.latest_usage():
-        st.caption(f"Latest run. {usage}")
+    llm_usage.show()
     if kept := len(replies):
         st.button(
             f"Delete {counted(kept, 'cached reply', 'cached replies')}",

@@ -25,25 +25,14 @@ needs_parser = pytest.mark.skipif(
 )
 
 
-@pytest.fixture(autouse=True)
-def reply_texts(monkeypatch):
-    """Both kinds of model are asked through one class, and its replies are recorded."""
-    from meicore.llm.replies import Replies
-
-    texts, put = [], Replies.put
-    monkeypatch.setattr(Replies, "put", lambda self, key, reply: (texts.append(reply.text), put(self, key, reply)))
-    return texts
-
-
 @pytest.mark.parametrize("strategy", [pytest.param(s, marks=[needs_parser] * ("spacy" in s)) for s in STRATEGIES])
-def test_every_strategy_runs_in_this_process(strategy, reply_texts):
+def test_every_strategy_runs_in_this_process(strategy):
     tagger = meicore.load(f"llm:{SMALL_MODEL}", strategy=strategy, fast=True)
     # Left to list the mentions, so small a model may list none, and then nothing would be clustered.
     given = [meicore.Span(0, 3), meicore.Span(20, 23)] if strategy == "coref-qa" else None
 
     result = tagger.model.link(tagger.model.read(meicore.Story(STORY), spans=given), [*map(meicore.Entity, CAST)])
 
-    print(reply_texts, result.mentions)
     assert not result.untagged
     assert tagger.model.usage.output_tokens > 0
     assert all(STORY[m.start : m.end] == m.text and m.entity in CAST for m in result.mentions)
@@ -74,7 +63,9 @@ def test_a_folder_that_holds_no_model_is_explained(tmp_path):
 
 @needs_parser
 def test_spacy_widens_heads_to_their_phrases(scripted):
-    gold = annotated("[The old miller of Wexford|miller] and [Ada Marsh|Ada] met. [She|Ada] took [the man|miller]'s hat.")
+    gold = annotated(
+        "[The old miller of Wexford|miller] greeted [Ada Marsh|Ada]. [She|Ada] took [the man|miller]'s hat."
+    )
     tagger, server = scripted(GoldModel(gold), "words-spacy")
     assert [m.span for m in tagger.tag(gold.story, gold.entities).mentions] == [m.span for m in gold.mentions]
     assert len(server.requests) == 1
@@ -106,10 +97,9 @@ def _lists_models(url):
 
 
 @pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp's llama-server on the PATH")
-def test_the_default_runs_on_llama_cpp(llama_cpp, reply_texts):
+def test_the_default_runs_on_llama_cpp(llama_cpp):
     tagger = meicore.load("llm:small", base_url=llama_cpp, fast=True)
     result = tagger.tag(STORY, CAST)
-    print(reply_texts, result.mentions)
     assert not result.untagged
     assert tagger.model.usage.requests == 1
     assert tagger.model.usage.input_tokens > 500

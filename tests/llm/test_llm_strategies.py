@@ -132,7 +132,10 @@ SHORT = annotated("[Ada|Ada] met [Bea|Bea]. [She|Ada] waved. FOOTNOTE: [Ada|Ada]
 @pytest.mark.parametrize("strategy", ["single", "link", "choice"])
 def test_decisions_and_voices_are_told_and_hold(scripted, strategy):
     tagger, server = scripted(GoldModel(SHORT), strategy)
-    decisions = [Mention(13, 16, "She", "Bea", status=Status.CHECKED), Mention(0, 3, "Ada", None, None, Status.REJECTED)]
+    decisions = [
+        Mention(13, 16, "She", "Bea", status=Status.CHECKED),
+        Mention(0, 3, "Ada", None, None, Status.REJECTED),
+    ]
     voices = [Voice(Span(0, 23), Role.NARRATOR, "Bea")]
     result = tagger.model.link(tagger.model.read(SHORT.story), SHORT.entities, decisions, voices)
     assert tags(result)[:2] == [("Bea", "Bea"), ("She", "Bea")]

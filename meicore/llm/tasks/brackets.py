@@ -7,7 +7,18 @@ from meicore.llm.briefing import section
 from meicore.llm.passages import Passage
 from meicore.llm.script import Mark, Tag, any_number, as_pattern, is_word
 from meicore.llm.tasks.examples import Example
-from meicore.llm.tasks.task import CAST, MENTIONS, NOTES_FIRST, SPEECH, Answer, Question, Task, answer_from, tagged, untangle
+from meicore.llm.tasks.task import (
+    CAST,
+    MENTIONS,
+    NOTES_FIRST,
+    SPEECH,
+    Answer,
+    Question,
+    Task,
+    answer_from,
+    tagged,
+    untangle,
+)
 from meicore.story import Span
 
 
