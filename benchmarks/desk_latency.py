@@ -56,7 +56,7 @@ def tag(home: Path, story: Path, names: list[str]) -> int:
         job = workspace.models.tag(desk, "meira-h")
         if job.wait() is None:
             sys.exit(job.error)
-        typer.echo(f"{record.words:,} words, {len(desk.sheet().pages)} pages, {job.result:,} mentions")
+        typer.echo(f"{record.words:,} words, {len(desk.sheet().pages)} pages, {job.result.mentions:,} mentions")
         return record.id
 
 

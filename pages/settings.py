@@ -1,12 +1,12 @@
 import streamlit as st
 
 from meicore.ui import llm_settings, machine
+from meicore.ui.once import once
 from meicore.ui.session import workspace
 from meicore.ui.widgets import attempt, literal
 
 st.title("Settings", anchor=False)
 names = [annotator.name for annotator in workspace().annotators()]
-rename, switch = f"rename-{names}", f"switch-{names}"
 
 with st.container(width=680):
     st.header("Annotator", anchor=False)
@@ -16,8 +16,7 @@ with st.container(width=680):
             "Your name",
             names[0],
             max_chars=60,
-            key=rename,
-            on_change=lambda: attempt(workspace().rename_annotator, st.session_state[rename]),
+            **once("rename", names, lambda name: attempt(workspace().rename_annotator, name)),
         )
         st.selectbox(
             "Work as someone else",
@@ -25,8 +24,7 @@ with st.container(width=680):
             index=None,
             placeholder="Choose or type a name",
             accept_new_options=True,
-            key=switch,
-            on_change=lambda: attempt(workspace().switch_annotator, st.session_state[switch] or names[0]),
+            **once("switch", names, lambda name: attempt(workspace().switch_annotator, name or names[0])),
         )
 
     machine.show()

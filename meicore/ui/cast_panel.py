@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from uuid import uuid4
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from meicore.store import StoryRecord
 from meicore.story import NARRATOR_NAME, Entity
 from meicore.ui import cast_files, namesakes, run_panel
 from meicore.ui.model_picker import reading_time
+from meicore.ui.once import once
 from meicore.ui.session import workspace
 from meicore.ui.widgets import attempt, literal, refresh_after, watch
 from meicore.workspace import Desk, Sheet, cast
@@ -116,18 +116,11 @@ def _narrator(desk: Desk, present: Sequence[Entity]) -> None:
         names[NARRATOR_NAME] = "An unnamed “I”"
     options = ["", *names]
     current = next((entity.id for entity in present if entity.narrator), "")
-    # A new key resets the widget when the cast changes elsewhere. An old one, coming back by undo, would bring its
-    # last choice with it and apply that again.
-    showing = (desk.record.id, options, current)
-    if st.session_state.get("narrator-showing") != showing:
-        st.session_state.update({"narrator-showing": showing, "narrator-key": f"narrator-{uuid4()}"})
-    key = st.session_state["narrator-key"]
     st.selectbox(
         "Narrator",
         options,
         options.index(current),
         format_func=lambda option: names.get(option, "Nobody in the cast"),
         help="Who says “I” outside quotation marks. For a part of the story, select it and press T.",
-        key=key,
-        on_change=lambda: attempt(desk.set_narrator, st.session_state[key] or None),
+        **once("narrator", (desk.record.id, names, current), lambda chosen: attempt(desk.set_narrator, chosen or None)),
     )

@@ -8,6 +8,7 @@ import streamlit as st
 from meicore.paths import data_home
 from meicore.store import StoryRecord
 from meicore.story import Span
+from meicore.ui.once import once
 from meicore.workspace import Workspace
 
 LIBRARY = "pages/library.py"
@@ -52,13 +53,11 @@ def make_current(record: StoryRecord) -> None:
 
 def choose_story(records: list[StoryRecord]) -> StoryRecord:
     record, by_id = current_story(records), {record.id: record for record in records}
-    key = f"chosen-story-{record.id}"
     st.selectbox(
         "Story",
         by_id,
         records.index(record),
         format_func=lambda story_id: by_id[story_id].title,
-        key=key,
-        on_change=lambda: make_current(by_id[st.session_state[key]]),
+        **once("chosen-story", record.id, lambda story_id: make_current(by_id[story_id])),
     )
     return record

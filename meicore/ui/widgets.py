@@ -96,7 +96,7 @@ def attempt(action: Callable[..., object], *arguments: object) -> None:
         st.toast(literal(str(error)), icon=":material/error:", duration="long")
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=1)
 def watch(job: Job[Any], record: StoryRecord, has_news: Callable[[], bool] = lambda: False) -> None:
     """Show a job's progress, and refresh the page when it ends, or has something new to show."""
     if not job.is_active or has_news():

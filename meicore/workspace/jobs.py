@@ -85,6 +85,11 @@ class Job(Generic[Result]):
                     self._on_end()
                 self._finished.set()
 
+    def discount(self, seconds: float) -> None:
+        """A pause says nothing of the time left."""
+        if self._first_step:
+            self._first_step = (self._first_step[0] + seconds, self._first_step[1])
+
     def note(self, stage: str, fraction: float) -> None:
         # Timed from the first step, which may be a leap over work that was kept from before.
         if stage != self.stage or not self.fraction or fraction < self.fraction:
@@ -159,7 +164,9 @@ class Jobs:
     def _run(self, job: Job[Any]) -> None:
         def report(stage: str, done: int, total: int) -> None:
             job.note(stage, min(1.0, done / total) if total else 0.0)
+            paused_at = monotonic()
             self._give_way()
+            job.discount(monotonic() - paused_at)
             if self._is_closed or not job.is_active or (job.can_restart and self._first() is not job):
                 raise _Interrupted
 

@@ -1,4 +1,4 @@
-"""Readings kept on disk, a folder for each story and reader, so that a story is read once however often it is linked."""
+"""Readings kept on disk, a folder for each story and reader, so that no story is read twice."""
 
 import hashlib
 import logging

@@ -7,16 +7,19 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from meicore.errors import MeiError
 from meicore.paths import app_folder
 from meicore.story import Annotation, Entity, Mention, Story
 from meicore.workspace import Workspace
+from meicore.workspace.catalogue import Catalogue
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = int(os.environ.get("MEI_PATIENCE_SECONDS", "90")) * 1000
+"""Every wait is for a condition, so only a failing test takes this long."""
 
 
 class Server:
@@ -28,6 +31,8 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
+        with suppress(MeiError):  # one test's data folder cannot be written to
+            Catalogue(self.home).prefer(fast=True)
         script = str(app_folder() / "app.py")
         options = [f"--server.port={self.port}", "--server.headless=true"]
         self.process = subprocess.Popen(

@@ -8,6 +8,11 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
 def saved(page, desk):
     expect(page.locator(".mei-saved")).to_have_text("Saved")
     return desk.sheet()

@@ -49,7 +49,7 @@ def test_deleting_a_story_asks_first(server, workspace, page):
 
 def test_settings_rename_the_annotator_and_name_the_folder_and_device(server, workspace, page):
     page.goto(f"{server.url}/settings")
-    expect(page.get_by_test_id("stCode")).to_have_count(2)
+    expect(page.get_by_text("The models run on")).to_be_visible()
     expect(page.get_by_text(str(server.home))).to_be_visible()
     page.get_by_label("Your name").fill("Noor")
     page.keyboard.press("Enter")

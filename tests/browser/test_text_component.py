@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from driving import checked, press, saved, stored
+from driving import checked, choose, press, saved, stored
 from playwright.sync_api import expect
 
 from meicore.store import Guess, Slot
@@ -53,11 +53,32 @@ def test_a_mention_is_resized_and_the_narrator_chosen_and_undone(open_desk, page
     assert stored(page, desk) == [(6, 13, "Ada")]
     expect(page.locator(".mei-text mark")).to_have_count(1)
 
-    page.get_by_role("combobox", name="Narrator").click()
-    page.get_by_role("option", name="Bea").click()
+    choose(page, "Narrator", "Bea")
     expect(page.locator(".mei-legend .mei-member").last).to_contain_text("narrator")
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".mei-legend")).not_to_contain_text("narrator")
+    assert not any(entity.narrator for entity in desk.sheet().cast)
+
+
+def test_a_choice_that_the_browser_sends_again_after_its_undo_is_not_applied_again(open_desk, page):
+    """A slow browser does this with each poll, until it has caught up with the server."""
+    page.add_init_script("""{
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (message) {
+            const go = () => send.call(this, message);
+            if (new TextDecoder().decode(message).includes("Bea")) window.repeatChoice ??= go;
+            go();
+        };
+    }""")
+    desk = open_desk("I saw Ada go.", "Ada")
+    choose(page, "Narrator", "Bea")
+    expect(page.locator(".mei-legend")).to_contain_text("narrator")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("combobox", name="Narrator")).to_have_value("Nobody in the cast")
+    page.evaluate("repeatChoice()")
+    page.locator(".mei-text mark").click()
+    press(page, "0")
+    assert checked(page, desk) == [("Ada", None)]
     assert not any(entity.narrator for entity in desk.sheet().cast)
 
 
@@ -161,6 +182,22 @@ def test_find_goes_through_the_story_and_a_link_opens_at_its_passage(open_desk, 
     page.goto(link)
     expect(page.locator(".mei-status")).to_have_text("Who is “ADA'S BOAT”?")
     assert page.locator(".mei-scroll").evaluate("scroll => scroll.scrollTop") > 1000
+
+
+def test_a_link_from_another_page_opens_its_passage_in_a_desk_that_was_left_elsewhere(open_desk, page):
+    filler = "So it went.\n\n" * 60
+    desk = open_desk(f"Chapter 1\n\nAda ran.\n\n{filler}Chapter 2\n\nThe boat rose.\n\n{filler}", "Ada")
+    start, address = desk.story.text.index("The boat"), page.url
+    for _ in range(2):
+        page.get_by_role("link", name="Library").click()
+        expect(page.get_by_role("button", name="Add story")).to_be_visible()
+        follow = "(link) => (history.pushState({}, '', link), dispatchEvent(new PopStateEvent('popstate')))"
+        page.evaluate(follow, f"{address}&at={start}-{start + 8}")
+        expect(page.locator(".mei-status")).to_have_text("Who is “The boat”?")
+        press(page, "1")
+        assert checked(page, desk) == [("The boat", "Ada")]
+        press(page, "z", "[")
+        expect(page.locator(".mei-text")).to_contain_text("Ada ran")
 
 
 def test_the_cast_is_renamed_recoloured_split_merged_imported_and_exported(open_desk, page):
