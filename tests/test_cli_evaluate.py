@@ -4,6 +4,7 @@ import csv
 import json
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from conll_files import conll
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 
 from meicore.baselines.names import Names
 from meicore.cli import mei
+from meicore.errors import MeiError
 from meicore.formats import json as our_json
 from meicore.formats.outgoing import dumps
 from meicore.meira.encoder import Encoder
@@ -147,7 +149,10 @@ def test_reproduce_prints_every_table_and_encodes_nothing_when_run_again(monkeyp
         save(f"data/{place}", Work(titled), Path(place).suffix[1:])
     listings = [f"x,{title},{n},{e.name}" for title in places for n, e in enumerate(SAMPLE.entities[:2])]
     Path("data/paper-benchmark.csv").write_text("\n".join(["dataset,document,cluster,phrase", *listings]))
-    printed = run("reproduce", "data", "--fast", "-o", "out").stdout
+    monkeypatch.setattr("meicore.charts.export.figure_bytes", Mock(side_effect=MeiError("No browser.")))
+    result = run("reproduce", "data", "--fast", "-o", "out")
+    printed = result.stdout
+    assert "not in SVG. No browser." in result.stderr
     assert all(f"### {name}" in printed for name in ("Table 2", "Table 4", "Table 5", "Table 7", "Figure 3", "Out of"))
     assert printed == Path("out/tables.md").read_text("utf-8")
     assert {row["model"] for row in table("out/heatmaps.csv")} == {"meira-h", "meira-h-plain"}
@@ -156,6 +161,5 @@ def test_reproduce_prints_every_table_and_encodes_nothing_when_run_again(monkeyp
     assert first["table_2"][-1]["datasets"]["LitBank"]["macro_f1"] == alone["macro_f1"]
 
     monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("It encoded a document again."))
-    monkeypatch.setattr("meicore.cli.reproduce.write_heatmaps", lambda *_: [])
     again = json.loads(run("reproduce", "data", "--fast", "-o", "out", "--json").stdout)
     assert again | {"figure_3": None} == first | {"figure_3": None}

@@ -1,9 +1,11 @@
 """Full coreference from a reading, a mention at a time, as in longdoc: join the best cluster, or begin a new one.
 
-Within the band, the trained antecedent and same-entity scores decide. Beyond it, a cluster is its mean vector.
+Within the band, the trained antecedent and same-entity scores decide. Beyond it, a cluster is its names and its
+mean vector.
 """
 
 from collections.abc import Iterator, Mapping
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ UNCLUSTERED = -1
 _REMEMBERED = 500
 """Only the largest clusters can be rejoined, which keeps the time linear in a long book."""
 _BLOCK = 1024
+_NO_NAME = -1
 _NEARNESS = 1 / (1 + np.arange(REACH, dtype=np.float32) / 8)
 
 
@@ -72,6 +75,8 @@ def cluster(
         if label != UNCLUSTERED:
             labels[REACH + at] = label
             memory.add(label, evidence.vector)
+            if evidence.name != _NO_NAME:
+                memory.last_named[evidence.name] = label
     return Clusters(labels[REACH:], odds, memory.directions[: memory.size])
 
 
@@ -92,6 +97,7 @@ class _Memory:
         self._counts = np.zeros(len(self._totals), dtype=np.int64)
         self.directions = np.zeros_like(self._totals)
         self._remembered = np.arange(self.size)
+        self.last_named: dict[int, int] = {}
         for label, vector in enumerate(seeds):
             self.add(label, vector)
 
@@ -117,7 +123,8 @@ class _Memory:
 
 
 class _Evidence(NamedTuple):
-    is_name: bool
+    name: int
+    """The hash of a name's wording, or _NO_NAME."""
     vector: np.ndarray
     antecedents: np.ndarray
     same_entity: np.ndarray
@@ -131,8 +138,10 @@ def _choose(band: np.ndarray, evidence: _Evidence, memory: _Memory, least: Thres
     scores = (np.bincount(places, evidence.antecedents) + same) / 2 * (present != UNCLUSTERED)
     if (best := float(scores.max())) > least.join:
         return int(present[scores.argmax()]), best
+    if (namesake := memory.last_named.get(evidence.name)) is not None and namesake not in present:
+        return namesake, least.rejoin_name
     label, cosine = memory.nearest(evidence.vector, but=present)
-    rejoins = cosine > (least.rejoin_name if evidence.is_name else least.rejoin_other)
+    rejoins = cosine > (least.rejoin_name if evidence.name != _NO_NAME else least.rejoin_other)
     return (label, min(cosine, 1)) if rejoins else (UNCLUSTERED, 1 - best)
 
 
@@ -144,7 +153,7 @@ def _evidence(
         progress(STAGE, start, rows.stop)
         block = slice(start, min(start + _BLOCK, rows.stop))
         columns = (
-            (reading.nodes.kind[block] == CAPITALISED).tolist(),
+            reading.nodes.wording[block].where(reading.nodes.kind[block] == CAPITALISED, _NO_NAME).tolist(),
             reading.identities[block].float().numpy(),
             antecedent_log_odds(reading.antecedents[block].float()).exp()[:, :-1].numpy(),
             reading.same_entity[block].float().sigmoid().numpy(),
@@ -157,4 +166,4 @@ def _evidence(
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(float(vector @ vector) ** 0.5, 1e-9)
+    return vector / max(sqrt(vector @ vector), 1e-9)

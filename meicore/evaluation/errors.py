@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from meicore.evaluation.kinds import Kind, Setting, head_of, kind_of, setting_of
 from meicore.evaluation.scores import Pair, pair_mentions
+from meicore.formats.naming import head_offset
 from meicore.model import Reading
-from meicore.story import Annotation, Mention, Span, Story
+from meicore.story import Annotation, Span, Story
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,8 +69,8 @@ def classify(
     gold: Annotation, predicted: Annotation, *, by_head: bool = False, reading: Reading | None = None
 ) -> list[tuple[Pair, ErrorType]]:
     cast = set(_cast(gold, predicted))
-    proposed = reading.node_by_span if isinstance(reading, _Proposing) else {}
-    heads = {head_of(Mention(*span, gold.text[slice(*span)], None)) for span in proposed} if by_head else set()
+    proposed: Mapping[Span, int] = reading.node_by_span if isinstance(reading, _Proposing) else {}
+    heads = {start + head_offset(gold.text[start:end]) for start, end in proposed} if by_head else set()
     return [
         (pair, _error_type(pair, cast, detected=pair.mention.span in proposed or head_of(pair.mention) in heads))
         for pair in pair_mentions(gold, predicted, by_head=by_head)

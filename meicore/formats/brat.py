@@ -132,7 +132,9 @@ def _parse(standoff: bytes, text: str, filename: str) -> _Standoff:
             if unknown := [id_ for id_ in ids if id_ not in parsed.spans]:
                 raise MalformedError(f"it links {unknown[0]}, which is no span of this file")
     except MalformedError as error:
-        raise MeiError(f"{filename}, line {number}: {error}. Fix it to follow brat's standoff format.") from None
+        raise MeiError(
+            f"{filename}, line {number}: {error}. Fix it, or give the very text that it annotates."
+        ) from None
     return parsed
 
 

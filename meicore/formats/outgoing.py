@@ -1,5 +1,6 @@
 """Write work in any of the formats that hold mentions."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 from meicore.story import Status
@@ -32,7 +33,7 @@ def dumps(work: Work, format_: str) -> str | bytes:
 
     annotation = work.annotation
     passages = annotation.reviewed if work.origin.gold else None
-    return {
+    writers: dict[Format, Callable[[], str | bytes]] = {
         Format.JSON: lambda: json.dumps(work),
         Format.CSV: lambda: csv.dumps(annotation),
         Format.CONLL: lambda: conll.dumps(annotation, passages),
@@ -40,7 +41,8 @@ def dumps(work: Work, format_: str) -> str | bytes:
         Format.BRAT: lambda: brat_writer.dump_archive(annotation, passages),
         Format.ANN: lambda: brat_writer.dumps(annotation),
         Format.TEI: lambda: tei.dumps(annotation),
-    }[Format(format_)]()
+    }
+    return writers[Format(format_)]()
 
 
 def unmarked_suggestions(work: Work, format_: Format) -> str | None:

@@ -49,14 +49,14 @@ def desk_downloads(record: StoryRecord, desk: Desk) -> None:
     with st.popover("Download", icon=":material/download:"):
         for format_, description in _DESCRIPTIONS.items():
             version_download(description, record, Version(name, desk=desk.record), format_)
-        st.caption("CoNLL, CoNLL-U and brat cannot tell suggestions from checked mentions. Gold has no suggestions.")
+        st.caption("CoNLL, CoNLL-U and brat cannot mark which mentions are unchecked.")
         if name == FIRST_ANNOTATOR:
             st.caption(f"JSON is signed “{name}”. Before you send it, give your name in Settings.")
 
 
 def other_downloads(record: StoryRecord, version: Version) -> None:
     """The formats that have no button of their own beside a gold version."""
-    with st.popover("More", type="tertiary"):
+    with st.popover("Other formats", type="tertiary"):
         for format_ in (Format.TEI, Format.CONLLU, Format.BRAT):
             version_download(_DESCRIPTIONS[format_], record, version, format_)
 

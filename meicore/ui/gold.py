@@ -42,7 +42,7 @@ def versions(record: StoryRecord, desk: Desk) -> None:
 
 
 def _version(record: StoryRecord, desk: Desk, gold: GoldRecord) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=580):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=620):
         titled(gold.name, describe(gold, record))
         for label in ("JSON", "CSV", "CoNLL"):
             version_download(label, record, Version(gold.name, gold=gold), label.lower())
