@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 
+import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from meicore.meira.pairs import earlier_nodes
+from meicore.meira.pairs import REACH
 from meicore.meira.reading import MeiraReading
 
-_BLOCK = 4096
+_BLOCK = 2048
 _HALF_WEIGHT_DISTANCE = 8
 
 
@@ -19,17 +21,22 @@ class Affinity:
     def __init__(self, reading: MeiraReading, labels: Tensor) -> None:
         self._odds: dict[tuple[int, int], float] = defaultdict(float)
         self._weights: dict[tuple[int, int], float] = defaultdict(float)
-        size = int(labels.max()) + 1 if len(labels) else 0
-        for rows in (labels >= 0).nonzero()[:, 0].split(_BLOCK):
-            reached = earlier_nodes(rows)
-            ours, theirs = labels[rows, None], labels[reached.clamp(min=0)]
-            counts = (reached >= 0) & (theirs >= 0)
-            keys, slots = (ours.minimum(theirs) * size + ours.maximum(theirs))[counts].unique(return_inverse=True)
-            weights = (_HALF_WEIGHT_DISTANCE / (_HALF_WEIGHT_DISTANCE + rows[:, None] - reached))[counts]
-            odds = weights * reading.same_entity[rows][counts].float().sigmoid()
-            for totals, values in ((self._odds, odds), (self._weights, weights)):
-                for key, total in zip(keys.tolist(), slots.bincount(values).tolist(), strict=True):
-                    totals[divmod(key, size)] += total
+        padded = pad(labels, (REACH, 0), value=-1)
+        closeness = _HALF_WEIGHT_DISTANCE / (_HALF_WEIGHT_DISTANCE + torch.arange(1.0, REACH + 1))
+        for start in range(0, len(labels), _BLOCK):
+            present, places = padded[start : start + _BLOCK + REACH].unique(return_inverse=True)
+            rows = (labels[start : start + _BLOCK] >= 0).nonzero()[:, 0]
+            cells = (places[rows + REACH, None] * len(present) + places.unfold(0, REACH, 1)[rows].flip(1)).flatten()
+            odds = cells.bincount((closeness * reading.same_entity[rows + start].float().sigmoid()).flatten())
+            weights = cells.bincount(closeness.repeat(len(rows)))
+            filled = weights.nonzero()[:, 0]
+            pairs = torch.stack([present[filled // len(present)], present[filled % len(present)]], 1).sort(1).values
+            for (one, other), total, weight in zip(
+                *(t.tolist() for t in (pairs, odds[filled], weights[filled])), strict=True
+            ):
+                if one >= 0:
+                    self._odds[one, other] += total
+                    self._weights[one, other] += weight
 
     def pairs(self) -> list[tuple[int, int]]:
         """The sets that ever come within reach of each other."""

@@ -1,13 +1,13 @@
 """What the wording and people's decisions say, before any linking, about who each node is.
 
-Columns are the cast, then the story's other named characters. Those compete for mentions as hidden rivals, so that
-an entity's tags hardly depend on who else is in the cast.
+Columns are the cast, then the story's other described entities, then its other named characters. Those compete for
+mentions as hidden rivals, so that an entity's tags hardly depend on who else is in the cast.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate
@@ -52,6 +52,8 @@ class Claims:
     cast_size: int
     names: list[list[Name]]
     """For each column."""
+    described: list[Entity]
+    """The rivals that have no name, in the columns after the cast."""
     outsiders: frozenset[Name]
     """Names that someone has said are nobody in the cast."""
     as_typed: dict[int, int]
@@ -64,6 +66,10 @@ class Claims:
     @property
     def placed(self) -> set[int]:
         return set(self.rows[self.rows[:, 2] <= LIKELY, 1].unique().tolist())
+
+    def label(self, rival: int) -> Hashable:
+        """What a rival is known by, whatever the cast."""
+        return self.names[rival][0] if self.names[rival] else self.described[rival - self.cast_size].name
 
     def merged(self, mergers: Mapping[int, int]) -> Claims:
         """The claims once some columns have joined others."""
@@ -86,7 +92,9 @@ def stake_claims(
     cast: Sequence[Entity],
     decisions: Sequence[Mention] = (),
     voices: Sequence[Voice] = (),
+    described: Sequence[Entity] = (),
 ) -> Claims:
+    """Those of the `described` entities that the cast has no claim on become rivals."""
     typed, decided = _typed_names(cast), decided_nodes(reading, cast, decisions)
     fixed = voiced_nodes(reading, cast, voices) | decided
     rows: list[Row] = [(node, column, Claim.FIXED) for node, column in fixed.items()]
@@ -96,14 +104,20 @@ def stake_claims(
         rows += _description_claims(reading, roster, wordings, column, designate=not entity.pins)
         for name in names:
             wanted[name].add(column)
+    rivals, claimed = [], {node for node, column, _ in rows if column != NOBODY}
+    for entity in described:
+        wordings = look_up(roster, entity.name)[1]
+        if wordings and all(claimed.isdisjoint(roster.described[wording]) for wording in wordings):
+            rows += _description_claims(reading, roster, wordings, len(cast) + len(rivals), designate=True)
+            rivals.append(entity)
     owners = _owners(roster, wanted, decided)
-    name_rows, names_by_column = _name_claims(roster, owners, len(cast))
+    name_rows, names_by_column = _name_claims(roster, owners, len(cast) + len(rivals))
     name_rows = _follow_decided_narrators(roster, decided, name_rows)
     rows += [row for row in name_rows if row[2] > LIKELY or fixed.get(row[0], row[1]) == row[1]]
     table = torch.from_numpy(np.array(rows, dtype=np.int64).reshape(-1, 3))
     outsiders = frozenset(name for name, columns in owners.items() if columns == {NOBODY})
     as_typed = _as_typed(roster, {name: owners[name] for name in typed if name in owners}, fixed)
-    return Claims(table[table[:, 0].argsort()], len(cast), names_by_column, outsiders, as_typed)
+    return Claims(table[table[:, 0].argsort()], len(cast), names_by_column, rivals, outsiders, as_typed)
 
 
 def _phrases(entity: Entity) -> list[str]:
@@ -175,13 +189,13 @@ def _description_claims(
         yield int(nodes[(identities @ identities.mean(0)).argmax()]), column, Claim.DESIGNATED
 
 
-def _name_claims(roster: Roster, wanted: Owners, cast_size: int) -> tuple[list[Row], list[list[Name]]]:
+def _name_claims(roster: Roster, wanted: Owners, first_free: int) -> tuple[list[Row], list[list[Name]]]:
     """returns: the claims of every name in the story, and the names of each column, rivals included"""
     owners = {name: min(columns) for name, columns in wanted.items() if len(columns) == 1 and NOBODY not in columns}
     disputed = {name: columns for name, columns in wanted.items() if len(columns) > 1}
     apart = {name: NOBODY - at for at, name in enumerate(wanted) if name not in owners}
     rows = [(node, c, Claim.NAME_SHARED) for name in disputed for c in disputed[name] for node in roster.named[name]]
-    names: list[list[Name]] = [[] for _ in range(cast_size)]
+    names: list[list[Name]] = [[] for _ in range(first_free)]
     for group in roster.group(owners | apart):
         if any(name in disputed for name in group):
             continue

@@ -21,5 +21,5 @@ def seconds_a_word(config: Config, device: torch.device) -> float:
     linear = nn.Linear(width, 4 * width).requires_grad_(False)
     layer = QuantisedLinear(linear, None) if dtype == torch.int8 else linear.to(device, dtype)
     states = torch.ones(1, _SUBWORDS_A_WINDOW, width).to(linear.weight)
-    product = min(repeat(lambda: layer(states)[0, 0, 0].item(), number=1, repeat=4))
+    product = min(repeat(lambda: float(layer(states)[0, 0, 0]), number=1, repeat=4))
     return product * _PRODUCTS_A_LAYER * max(config.tapped_layers) / _WORDS_A_WINDOW

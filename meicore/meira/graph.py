@@ -1,18 +1,22 @@
 """How the nodes of one passage bear on each other, as dense matrices that carry beliefs from node to node."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
+from torch.nn.functional import one_hot, pad
 
-from meicore.meira.nodes import N_KINDS, SPEAKER, Nodes
+from meicore.meira.conversation import Conversation
+from meicore.meira.nodes import N_KINDS
 from meicore.meira.pairs import REACH, antecedent_log_odds, speaker_choices
+from meicore.meira.products import times
 from meicore.meira.reading import MeiraReading
-from meicore.text.pronouns import Pronoun
 
 N_CHANNELS, N_AVERAGES, N_WALKS = 16, 3, 3
 N_NODE_FEATURES = N_KINDS + 9
+_FAINTEST = -14
+"""A logit. Products of smaller numbers underflow, which slows some processors a hundredfold."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,15 @@ class Graph:
     ties: Tensor
     """(n, n) each: the probability that a node points back to another, and antecedent and speaker links both ways."""
     channels: Tensor
-    """(N_CHANNELS, n, n). A row sums to at most 1, so a channel gives each node a weighted vote of the others."""
+    """(9, n, n). A row sums to at most 1, so a channel gives each node a weighted vote of the others."""
+    conversation: Conversation
     nearness: Tensor
     near_same: Tensor
     """(N_AVERAGES, n, n) each: weights at three ranges, and those times the probability of coreference."""
+
+    def votes(self, beliefs: Tensor) -> Tensor:
+        """returns: (N_CHANNELS, n, columns)"""
+        return torch.cat([times(self.channels, beliefs), self.conversation.votes(beliefs)])
 
     def walks(self, seeds: Tensor) -> Tensor:
         """The chance that a walk along the links, from each node, first meets a seed of each column.
@@ -37,13 +46,13 @@ class Graph:
         seeds:   (n, columns), a distribution for a seed and zeros for any other node
         returns: (N_WALKS, n, columns); a seed's own entry is what its neighbours say
         """
-        free = 1 - seeds.sum(1, keepdim=True)
-        identity = torch.eye(len(seeds))
-        backward = torch.linalg.solve_triangular(identity - free * self.antecedents, seeds, upper=False)
+        free = (seeds.sum(1, keepdim=True) < 0.5).float()
+        backward = torch.linalg.solve_triangular(-free * self.antecedents, seeds, upper=False, unitriangular=True)
         walks = [self.antecedents @ backward]
         for ties, leak in ((self.ties, 0.03), (self.ties**2, 0.002)):
-            steps = ties / (ties.sum(1, keepdim=True) * 1.002 + leak)
-            walks.append(steps @ torch.linalg.solve(identity - free * steps, seeds))
+            totals = ties.sum(1, keepdim=True) * 1.002 + leak
+            onward = torch.cholesky_solve(free * times(ties, seeds), _factor(ties * free * free.T, totals))
+            walks.append(times(ties, seeds + onward) / totals)
         return torch.stack(walks).clamp(min=0)
 
 
@@ -51,64 +60,55 @@ def build_graph(reading: MeiraReading, rows: slice) -> Graph:
     nodes = reading.nodes.select(rows)
     choices = antecedent_log_odds(reading.antecedents[rows].float()).exp()
     antecedents = _dense(choices[:, :-1])
-    same = _dense(reading.same_entity[rows].float().sigmoid())
+    same = _dense(reading.same_entity[rows].float().clamp(min=_FAINTEST).sigmoid())
     same = same + same.T
     speakers, candidates, log_odds = speaker_choices(reading.speaks[rows].float(), nodes)
     speaks = torch.zeros_like(same).index_put_((speakers[:, None], candidates), log_odds[:, :-1].exp(), accumulate=True)
-    ties = (antecedents + speaks + antecedents.T + speaks.T) * (0.1 + 0.9 * same)
-    positions = torch.arange(len(same))
-    distance = (positions[:, None] - positions).abs()
-    in_reach = (distance > 0) & (distance <= REACH)
-    nearness = torch.stack([in_reach * (-distance / scale).exp() for scale in (5, 25, 200)])
-    channels = [
-        antecedents,
-        antecedents.T,
-        speaks + speaks.T,
-        ties,
-        same**4 * nearness[1],
-        same**2 * nearness[2],
-        _diffusion(ties),
-        (nodes.wording[:, None] == nodes.wording) * (nodes.quoted[:, None] == nodes.quoted) * nearness[1],
-        (nodes.head[:, None] == nodes.head) * nearness[2],
-        *_conversation(nodes),
-    ]
-    stacked = torch.stack(channels)
+    nearness, stacked = _nearness(len(same)), torch.empty(9, *same.shape)
+    stacked[0], stacked[1] = antecedents, antecedents.T
+    torch.add(speaks, speaks.T, out=stacked[2])
+    stacked[3] = ties = stacked[:3].sum(0) * (0.1 + 0.9 * same)
+    squared = same * same
+    torch.mul(squared * squared, nearness[1], out=stacked[4])
+    torch.mul(squared, nearness[2], out=stacked[5])
+    stacked[6] = _diffusion(ties)
+    worded = nodes.wording * 2 + nodes.quoted
+    torch.mul(worded[:, None] == worded, nearness[1], out=stacked[7])
+    torch.mul(nodes.head[:, None] == nodes.head, nearness[2], out=stacked[8])
     stacked.diagonal(dim1=1, dim2=2).zero_()
-    stacked /= stacked.sum(2, keepdim=True).clamp(min=1)
+    stacked *= 1 / stacked.sum(2, keepdim=True).clamp(min=1)
     traits = reading.traits[rows].float()
     agreement = traits[:, :-1].softmax(1)
     scalars = [nodes.quoted, traits[:, -1].sigmoid(), reading.mention_odds[rows], choices[:, -1], same.amax(1)]
     features = torch.cat([one_hot(nodes.kind, N_KINDS), agreement, torch.stack(scalars, 1)], 1)
     identities = reading.identities[rows].float()
-    return Graph(identities, agreement, features, antecedents, ties, stacked, nearness, nearness * same)
+    return Graph(
+        identities, agreement, features, antecedents, ties, stacked, Conversation(nodes), nearness, nearness * same
+    )
 
 
 def _dense(band: Tensor) -> Tensor:
-    steps = torch.arange(len(band))[:, None] - 1 - torch.arange(len(band))
-    return band.gather(1, steps.clamp(0, REACH - 1)) * ((steps >= 0) & (steps < REACH))
+    """Rows that are each read one place further along turn a band into a lower triangle."""
+    size = len(band)
+    return pad(band.flip(1), (0, size + 1)).flatten()[: size * (size + REACH)].view(size, size + REACH)[:, REACH:]
+
+
+@lru_cache(2)
+def _nearness(size: int) -> Tensor:
+    distance = (torch.arange(size)[:, None] - torch.arange(size)).abs()
+    in_reach = (distance > 0) & (distance <= REACH)
+    return torch.stack([in_reach * (-distance / scale).clamp(min=_FAINTEST).exp() for scale in (5, 25, 200)])
 
 
 def _diffusion(ties: Tensor) -> Tensor:
     """Whom a node reaches in about ten steps: its chain, softly."""
-    steps = ties / (ties.sum(1, keepdim=True) + 0.05)
-    reached: Tensor = torch.linalg.inv(torch.eye(len(ties)) - 0.9 * steps)
-    return reached.clamp(min=0)
+    totals = ties.sum(1, keepdim=True) + 0.05
+    return (torch.cholesky_inverse(_factor(0.9 * ties, totals)).T * totals.T).clamp_(min=0)
 
 
-def _conversation(nodes: Nodes) -> list[Tensor]:
-    """For a node in a quotation: who speaks in this turn and those around it, and who is addressed."""
-    later_by = nodes.turn - nodes.turn[:, None]
-    quoted = nodes.quoted.bool()
-    speaker = quoted[:, None] & quoted & ((nodes.kind == SPEAKER) | (nodes.kind == Pronoun.I))
-    hearer = quoted[:, None] & quoted & (nodes.kind == Pronoun.YOU)
-    same_turn, next_turn = later_by == 0, later_by.abs() == 1
-    channels = (
-        speaker & same_turn,
-        speaker & (later_by == -1),
-        speaker & (later_by == 1),
-        speaker & (later_by.abs() == 2),
-        hearer & same_turn,
-        hearer & next_turn,
-        quoted[:, None] & quoted & same_turn & ~speaker & ~hearer,
-    )
-    return [channel.float() for channel in channels]
+def _factor(ties: Tensor, totals: Tensor) -> Tensor:
+    """Cholesky's, of a walk's equations. Ties are symmetric and each total exceeds its row, so it always exists."""
+    system = -ties
+    system.diagonal().add_(totals[:, 0])
+    factor: Tensor = torch.linalg.cholesky(system.T)
+    return factor

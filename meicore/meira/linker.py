@@ -1,16 +1,17 @@
 """Link a reading to a cast, a passage at a time, so that a novel is judged like the chapters that trained the model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
 from typing import NamedTuple
 
 import torch
+from cachetools import LRUCache
 from torch import Tensor
 
-from meicore.meira.claims import LIKELY, Claim, Claims
+from meicore.meira.claims import Claim, Claims
+from meicore.meira.contenders import Contenders
 from meicore.meira.fixed import NOBODY
-from meicore.meira.graph import Graph
-from meicore.meira.memory import Memory
+from meicore.meira.graph import build_graph
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER, Nodes
 from meicore.meira.reading import MeiraReading
@@ -22,13 +23,11 @@ from meicore.text.pronouns import Pronoun
 _SETTLED, _REJUDGED, _NEW, _AHEAD = 96, 64, 352, 96
 _PASSAGE = _SETTLED + _REJUDGED + _NEW + _AHEAD
 _STAGE = "Linking mentions to the cast"
-_MOST_RIVALS = 8
+_KEPT_GRAPHS, _KEPT_LINKINGS = 10, 8
 WORTH_SHOWING = 0.35
 """F1 is best when tags are kept down to a probability of about half the F1."""
 _OVERRULED_ODDS = 0.6
 """A cast member's very name is theirs whatever the context suggests, but such a tag is doubtful."""
-_LONGEST_MEMORY = 20
-"""The hybrid memory counts its past as at most this many mentions, so that it still moves late in a book."""
 
 
 class Links(NamedTuple):
@@ -48,57 +47,14 @@ class Links(NamedTuple):
         return in_cast & (self.odds * reading.mention_odds >= WORTH_SHOWING)
 
 
-class Contenders:
-    """The columns that have any seed, with the first memory that their seeds give them."""
-
-    def __init__(self, reading: MeiraReading, claims: Claims) -> None:
-        self.claims = claims
-        nodes, columns, claim = claims.rows[(claims.rows[:, 2] <= LIKELY) & (claims.rows[:, 1] != NOBODY)].T
-        weights = torch.where((claim == Claim.FIXED) | (claim == Claim.DESIGNATED), 3.0, 1.0)
-        totals = torch.zeros(claims.columns).index_add_(0, columns, weights)
-
-        def mean(values: Tensor) -> Tensor:
-            sums = torch.zeros(claims.columns, values.shape[1]).index_add_(0, columns, values * weights[:, None])
-            return sums / totals.clamp(min=1)[:, None]
-
-        self.initial = mean(reading.identities[nodes].float())
-        self.agreement = mean(reading.traits[nodes, :-1].float().softmax(1))
-        self.cast = totals[: claims.cast_size].nonzero()[:, 0]
-        self.memory = Memory(self.initial.clone(), torch.ones(claims.columns))
-
-    def case(self, graph: Graph, start: int, settled: Links, *, hybrid: bool) -> tuple[Case, Tensor]:
-        """The passage from node `start`, whose first nodes are `settled`, and the columns that contend for it."""
-        size = len(graph.ties)
-        nodes, claimants, claim = self.claims.between(start, start + size).T
-        seen = torch.cat([claimants[claim <= LIKELY], settled.columns])
-        rivals, counts = seen[seen >= self.claims.cast_size].unique(return_counts=True)
-        columns = torch.cat([self.cast, rivals[counts.argsort(descending=True, stable=True)[:_MOST_RIVALS]]])
-        place = torch.full((self.claims.columns + 1,), len(columns)).index_put_((columns,), torch.arange(len(columns)))
-        claims = torch.zeros(size, len(columns) + 1, len(Claim))
-        present = torch.isin(claimants, columns) | (claim <= LIKELY)  # a lesser rival's names count for nobody
-        claims[nodes[present] - start, place[claimants[present]], claim[present]] = 1
-        undecided = claims[: len(settled.columns), :, Claim.FIXED].sum(1) == 0
-        sure = (undecided & (settled.odds > 0.8)).nonzero()[:, 0]
-        claims[sure, place[settled.columns[sure]], Claim.FIXED] = 1
-        memory = Memory(self.memory.vectors[columns], self.memory.weights[columns]) if hybrid else None
-        carried = torch.zeros(size, dtype=torch.bool).index_fill_(0, sure, value=True)
-        return Case(graph, claims, carried, self.initial[columns], self.agreement[columns], memory), columns
-
-    def remember(self, identities: Tensor, links: Links) -> None:
-        vectors, weights = self.memory
-        known = links.columns != NOBODY
-        columns, odds = links.columns[known], links.odds[known]
-        totals = (vectors * weights[:, None]).index_add_(0, columns, identities[known].float() * odds[:, None])
-        weights = weights.index_add(0, columns, odds)
-        self.memory = Memory(totals / weights[:, None], weights.clamp(max=_LONGEST_MEMORY))
-
-
-@dataclass(frozen=True)
 class Linker:
-    reading: MeiraReading
-    graph: Callable[[int, int], Graph]
-    network: Network
-    referee: Referee
+    """It keeps its verdicts, so a new cast or a correction costs only the passages that it changes."""
+
+    def __init__(self, reading: MeiraReading, network: Network, referee: Referee) -> None:
+        self.reading, self._network, self._referee = reading, network, referee
+        self._graph = lru_cache(_KEPT_GRAPHS)(lambda start, stop: build_graph(reading, slice(start, stop)))
+        self._verdicts: LRUCache[tuple[int, bytes], Tensor] = LRUCache(_KEPT_LINKINGS * len(reading) // _NEW + 64)
+        self._lock = Lock()
 
     def with_context(self, rows: slice) -> slice:
         """The nodes to link in order to be right about `rows`: all of them, if the story is one passage."""
@@ -116,25 +72,38 @@ class Linker:
             progress(_STAGE, done, rows.stop)
             stop = min(start + _PASSAGE, rows.stop)
             settled = links.select(slice(start, max(start, done - _REJUDGED)))
-            case, columns = contenders.case(self.graph(start, stop), start, settled, hybrid=hybrid)
-            for whole, part in zip(links, self._judge(case, columns, claims.cast_size), strict=True):
+            case, columns = contenders.case(slice(start, stop), settled.columns, settled.odds, hybrid=hybrid)
+            judged = _likeliest(self._beliefs(start, case), columns, claims.cast_size)
+            for whole, part in zip(links, judged, strict=True):
                 whole[done:stop] = part[done - start :]
             done = stop if stop == rows.stop else stop - _AHEAD
             passed = slice(start, max(start, done - _SETTLED - _REJUDGED))
-            contenders.remember(self.reading.identities[passed], links.select(passed))
+            contenders.remember(start, links.columns[passed], links.odds[passed])
             start = passed.stop
         progress(_STAGE, rows.stop, rows.stop)
         _keep_typed_names(links, claims)
         _follow_speakers(links, self.reading.nodes)
         return links
 
-    def _judge(self, case: Case, columns: Tensor, cast_size: int) -> Links:
-        fixed = case.claims[..., Claim.FIXED]
-        beliefs = torch.where(fixed.any(1, keepdim=True), fixed, self.referee(self.network, case)[-1].exp())
-        in_cast = beliefs[:, :-1][:, columns < cast_size]
-        best, places = beliefs.max(1)
-        likeliest_tag = torch.cat([in_cast, 1 - in_cast.sum(1, keepdim=True)], 1).amax(1)
-        return Links(torch.cat([columns, torch.tensor([NOBODY])])[places], best, 1 - likeliest_tag)
+    def _beliefs(self, start: int, case: Case) -> Tensor:
+        key = start, case.digest()
+        with self._lock:
+            beliefs = self._verdicts.get(key)
+        if beliefs is None:
+            fixed, graph = case.claims[..., Claim.FIXED], self._graph(start, start + len(case.claims))
+            beliefs = torch.where(
+                fixed.any(1, keepdim=True), fixed, self._referee(self._network, graph, case)[-1].exp()
+            )
+            with self._lock:
+                self._verdicts[key] = beliefs
+        return beliefs
+
+
+def _likeliest(beliefs: Tensor, columns: Tensor, cast_size: int) -> Links:
+    in_cast = beliefs[:, :-1][:, columns < cast_size]
+    best, places = beliefs.max(1)
+    likeliest_tag = torch.cat([in_cast, 1 - in_cast.sum(1, keepdim=True)], 1).amax(1)
+    return Links(torch.cat([columns, torch.tensor([NOBODY])])[places], best, 1 - likeliest_tag)
 
 
 def _follow_speakers(links: Links, nodes: Nodes) -> None:

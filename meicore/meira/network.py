@@ -9,6 +9,7 @@ from meicore.meira.encoder import make_adapters
 from meicore.meira.memory import Identifier
 from meicore.meira.nodes import N_KINDS, Nodes
 from meicore.meira.pairs import PairScorer
+from meicore.meira.products import Linear
 from meicore.meira.proposal import Proposer
 from meicore.text.pronouns import Pronoun
 
@@ -30,13 +31,13 @@ class Network(nn.Module):
         self.quoted = nn.Parameter(torch.randn(2, width) * 0.2)
         self.dropout = nn.Dropout(0.2)
         self.proposer = Proposer(width)
-        self.attention = nn.Linear(width, 1)
-        self.span = nn.Linear(3 * width, mention_width)
+        self.attention = Linear(width, 1)
+        self.span = Linear(3 * width, mention_width)
         self.kind = nn.Parameter(torch.randn(N_KINDS, mention_width) * 0.2)
         self.mention = nn.Sequential(nn.GELU(), nn.LayerNorm(mention_width), nn.Dropout(0.2))
-        self.traits = nn.Linear(mention_width, len(AGREEMENTS) + 1)
+        self.traits = Linear(mention_width, len(AGREEMENTS) + 1)
         self.pairs = PairScorer(mention_width)
-        self.identity = nn.Linear(mention_width, config.identity_width)
+        self.identity = Linear(mention_width, config.identity_width)
         self.static = Identifier(config.identity_width)
         self.hybrid = Identifier(config.identity_width)
 

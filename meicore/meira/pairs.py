@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from meicore.meira.nodes import N_KINDS, SPEAKER, Nodes
+from meicore.meira.products import Linear
 
 REACH = 192
 """How many nodes back a node looks: about 1,100 words. Column k of a band is the node k + 1 places back."""
@@ -28,13 +29,13 @@ def earlier_nodes(rows: Tensor, reach: int = REACH) -> Tensor:
 class PairScorer(nn.Module):
     def __init__(self, width: int, hidden: int = 96) -> None:
         super().__init__()
-        self.later = nn.Linear(width, _HEADS * _HEAD_WIDTH + hidden)
-        self.earlier = nn.Linear(width, _HEADS * _HEAD_WIDTH + hidden)
+        self.later = Linear(width, _HEADS * _HEAD_WIDTH + hidden)
+        self.earlier = Linear(width, _HEADS * _HEAD_WIDTH + hidden)
         self.features = nn.EmbeddingBag(sum(_FEATURE_SIZES), hidden, mode="sum")
         nn.init.normal_(self.features.weight, std=0.2)
-        self.similarities = nn.Linear(_HEADS, hidden)
-        self.shortcut = nn.Linear(_HEADS, 3)
-        self.output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, 48), nn.ReLU(), nn.Linear(48, 3))
+        self.similarities = Linear(_HEADS, hidden)
+        self.shortcut = Linear(_HEADS, 3)
+        self.output = nn.Sequential(nn.ReLU(inplace=True), Linear(hidden, 48), nn.ReLU(inplace=True), Linear(48, 3))
 
     def forward(self, vectors: Tensor, nodes: Nodes, start: int = 0) -> Tensor:
         """Score the nodes from `start` on.
@@ -49,8 +50,8 @@ class PairScorer(nn.Module):
         queries, keys = (side[:, :split].unflatten(1, (_HEADS, -1)).transpose(0, 1) for side in (later, earlier))
         dots = (queries @ keys.mT).gather(2, columns.expand(_HEADS, -1, -1)).permute(1, 2, 0) / _HEAD_WIDTH**0.5
         hidden = self.features(_pair_features(nodes, rows, columns).flatten(0, 1)).unflatten(0, columns.shape)
-        hidden = hidden + self.similarities(dots) + later[:, None, split:]
-        hidden = hidden + nn.functional.embedding(columns, earlier[:, split:])
+        hidden = self.similarities(dots).add_(hidden).add_(later[:, None, split:])
+        hidden += nn.functional.embedding(columns, earlier[:, split:].contiguous())
         logits: Tensor = self.output(hidden) + self.shortcut(dots) - 2
         return logits.masked_fill((reached < 0)[..., None], _IMPOSSIBLE)
 

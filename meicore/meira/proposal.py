@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from meicore.meira.products import Linear
+
 MAX_MENTION_WORDS = 30
 PEOPLE_AND_PLACES, ANYTHING_RECURRING = range(2)
 """Corpora disagree on what to mark, so each convention has its own score."""
@@ -12,8 +14,8 @@ _IMPOSSIBLE = -30.0
 class Proposer(nn.Module):
     def __init__(self, width: int, hidden: int = 256) -> None:
         super().__init__()
-        self.start = nn.Sequential(nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, hidden + 2))
-        self.end = nn.Sequential(nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, hidden + 2))
+        self.start = nn.Sequential(Linear(width, hidden), nn.GELU(), Linear(hidden, hidden + 2))
+        self.end = nn.Sequential(Linear(width, hidden), nn.GELU(), Linear(hidden, hidden + 2))
         self.length = nn.Parameter(-1.5 - torch.arange(1.0, MAX_MENTION_WORDS + 1).log()[:, None].repeat(1, 2) * 2)
 
     def forward(self, words: Tensor, sentence: Tensor) -> Tensor:

@@ -59,7 +59,7 @@ class Roster:
         return [sorted(group, key=lambda name: -len(self.named[name])) for group in distinct]
 
     def _collect(self, reading: MeiraReading) -> None:
-        nodes = reading.nodes
+        nodes, unsure = reading.nodes, defaultdict(list)
         columns = (reading.spans, nodes.kind, nodes.quoted, reading.traits[:, -1] > 0)
         for node, ((start, end), kind, quoted, proper) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
             if kind == Pronoun.I and not quoted:
@@ -71,6 +71,11 @@ class Roster:
                 # One capitalised word may only be the start of a sentence.
                 if (proper or len(core_of(words)) > 1) and (name := parse_name(wording)):
                     self.named[name].append(node)
+                elif kind == CAPITALISED:
+                    unsure[wording].append(node)
+        for wording, strays in unsure.items():
+            if (name := parse_name(wording)) and len(self.named.get(name, ())) > len(strays):
+                self.named[name] = sorted(self.named[name] + strays)
         self.named, self.described = dict(self.named), dict(self.described)
 
     @staticmethod

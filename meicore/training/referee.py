@@ -12,11 +12,11 @@ from torch.nn.functional import nll_loss
 from meicore.evaluation.gold import closest_span
 from meicore.formats.naming import designative_phrase
 from meicore.meira.claims import LIKELY, Claim, Claims, stake_claims
+from meicore.meira.contenders import Contenders
 from meicore.meira.document import Document, prepare
 from meicore.meira.encoder import Encoder
 from meicore.meira.fixed import NOBODY
 from meicore.meira.graph import build_graph
-from meicore.meira.linker import Contenders, Links
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER, head_word
 from meicore.meira.reader import read
@@ -81,14 +81,14 @@ def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict
     right = torch.tensor([column_of.get(cluster, NOBODY) for cluster in clusters.tolist()], dtype=torch.long)
     settled = random.randrange(min(120, len(right) // 3) + 1) if rows.start else 0
     odds = torch.rand(settled) + 0.6 * (clusters[:settled] != UNKNOWN) - 0.2
-    opening = Links(right[:settled], odds, 1 - odds)
+    graph = build_graph(reading, rows)
     hybrid = random.random() < 0.65
-    case, columns = Contenders(reading, claims).case(build_graph(reading, rows), rows.start, opening, hybrid=hybrid)
+    case, columns = Contenders(reading, claims).case(rows, right[:settled], odds, hybrid=hybrid)
     truth = torch.cat([right[:, None] == columns, torch.ones(len(right), 1)], 1).argmax(1)
     truth[(clusters == UNKNOWN) | case.claims[..., Claim.FIXED].any(1)] = UNKNOWN
     if random.random() < 0.35:
-        _correct(case, truth, referee(network, case)[-1].argmax(1), columns < len(cast))
-    rounds = referee(network, case)
+        _correct(case, truth, referee(network, graph, case)[-1].argmax(1), columns < len(cast))
+    rounds = referee(network, graph, case)
     return {
         f"round {number}": nll_loss(scores, truth, ignore_index=UNKNOWN, reduction="sum") / (len(right) + 100)
         for number, scores in enumerate(rounds, 1)
