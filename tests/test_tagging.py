@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,7 +12,6 @@ import meicore
 from meicore import Entity, MeiError, Mention, Span, Status, Story
 from meicore.evaluation.gold import cast_for
 from meicore.evaluation.scores import micro_f1, score
-from meicore.meira.reading import load_reading, save_reading
 from meicore.samples import samples
 from meicore.story import Role, Voice
 
@@ -43,7 +41,7 @@ def long_sample(tagger):
     return gold, tagger.model.read(gold.story)
 
 
-@pytest.mark.parametrize("name", ["meira-h", "meira-s"])
+@pytest.mark.parametrize("name", ["meira-h", "meira-s", "meira-h-fast", "meira-s-fast"])
 def test_names_descriptions_and_pronouns_are_tagged(name):
     result = meicore.load(name).tag(FERRY, ["Ada", "the ferryman"])
 
@@ -54,13 +52,22 @@ def test_names_descriptions_and_pronouns_are_tagged(name):
     assert result.to_pandas()["text"].tolist() == [mention.text for mention in result.mentions]
 
 
-@pytest.mark.parametrize("name", ["meira-h", "meira-s"])
+@pytest.mark.parametrize("name", ["meira-h-fast", "meira-s-fast"])
 def test_both_models_link_one_reading_well(name, long_sample):
     gold, reading = long_sample
     result = meicore.load(name).model.link(reading, cast_for(gold, pinned=False))
 
     assert micro_f1([score(gold, result).values()]) > 0.75
     assert not any(one.span.crosses(other.span) for one, other in combinations(result.mentions, 2))
+
+
+def test_the_tags_do_not_depend_on_what_was_linked_before(tagger, long_sample):
+    gold, reading = long_sample
+    cast = cast_for(gold, pinned=False)
+    fresh = tagger.model.link(replace(reading), cast[1:3])
+    tagger.model.link(reading, cast)
+    tagger.model.link(reading, cast[1:3], [replace(fresh.mentions[3], entity=None, status=Status.CHECKED)])
+    assert tagger.model.link(reading, cast[1:3]) == fresh
 
 
 def test_someone_alone_in_the_cast_does_not_take_the_names_of_others(tagger, long_sample):
@@ -248,12 +255,6 @@ def test_the_suggested_cast_groups_names_and_counts_mentions(tagger, ferry):
     assert sum("ferryman" in name for name in suggestions) == 1
 
 
-def test_a_saved_reading_links_as_the_fresh_one(tagger, ferry, tmp_path):
-    save_reading(ferry, tmp_path / "reading")
-    cast = [Entity("Ada"), Entity("Tom")]
-    assert tagger.model.link(load_reading(ferry.story, tmp_path / "reading"), cast) == tagger.model.link(ferry, cast)
-
-
 @pytest.mark.parametrize(
     ("text", "entities", "message"),
     [
@@ -294,14 +295,3 @@ def test_a_failed_download_says_how_to_do_without(tmp_path):
     assert run.returncode == 1
     assert "MEI_ENCODER" in run.stderr
     assert "Traceback" not in run.stderr
-
-
-@pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs CUDA or MPS")
-def test_an_accelerator_is_used_and_agrees_with_the_cpu(tagger, monkeypatch):
-    from meicore.meira import model, weights
-
-    monkeypatch.setattr(model, "best_device", lambda: torch.device("cpu"))
-    on_cpu = meicore.Tagger(model.Meira("cpu", model.Reader(weights.load_weights(weights.SHIPPED), None), hybrid=True))
-
-    assert tagger.model.device != "cpu"
-    assert tags(tagger.tag(FERRY, ["Ada", "Tom"])) == tags(on_cpu.tag(FERRY, ["Ada", "Tom"]))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import islice
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from tokenizers import Tokenizer
@@ -20,6 +20,13 @@ from meicore.story import Entity, Span, Story
 from meicore.text.words import split_words
 
 _SEGMENT = 4096
+_LONGFORMER_LARGE: dict[str, Any] = {
+    "attention_window": 512,
+    "hidden_size": 1024,
+    "intermediate_size": 4096,
+    "num_attention_heads": 16,
+    "num_hidden_layers": 24,
+}
 _CAST_SIZE = 5
 _WARM_UP = Story("Ada ran down to the quay. She was late. " * 50)
 
@@ -49,14 +56,7 @@ def describe_machine() -> str:
 def longformer_subwords_a_second(progress: Progress) -> float:
     """Random weights take as long as trained ones. A full segment has no padding, and no token attends globally."""
     progress("Timing Longformer-large", 0, 1)
-    config = LongformerConfig(
-        attention_window=512,
-        hidden_size=1024,
-        intermediate_size=4096,
-        num_attention_heads=16,
-        num_hidden_layers=24,
-        max_position_embeddings=_SEGMENT + 2,
-    )
+    config = LongformerConfig(max_position_embeddings=_SEGMENT + 2, **_LONGFORMER_LARGE)
     encoder = LongformerModel(config, add_pooling_layer=False).to(best_device()).eval()
     subwords = torch.randint(5, config.vocab_size, (1, _SEGMENT), device=best_device())
     encoder(subwords[:, :512]).last_hidden_state.sum().item()
