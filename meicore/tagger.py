@@ -47,7 +47,7 @@ class Tagger:
         cast = None if entities is None else make_cast(entities, narrator)
         _check_pins(story, cast or ())
         if self.model.reader.startswith("meira") and (warning := english_warning(story)):
-            logging.getLogger(__name__).warning(warning)
+            logging.getLogger(__name__).warning("%s Give it the strategy `words`, which needs no MEIRa.", warning)
         reading = self.model.read(story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]

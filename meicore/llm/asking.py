@@ -100,14 +100,14 @@ class Asker:
     def _settle(self, task: Task, passage: Passage, splits: int = 0) -> list[Answer | _Failure]:
         """Ask, ask again with a reminder, then split. A half is split at once, unless it is the smallest."""
         parts = halves(task.script.text, passage) if splits < _MOST_SPLITS else []
-        keys = []
-        for reminder in ("",) if splits and parts else ("", _REMINDER):
+        keys, reminder = [], ""
+        for _ in range(1 if splits and parts else 2):
             request = request_for(task, passage, self.context, reminder)
             keys.append(self._key(request))
             try:
                 answer = self._answer(task, passage, request)
             except BadReplyError as error:
-                fault = error.fault
+                fault, reminder = error.fault, "" if error.fault.is_outage else _REMINDER
                 if fault.needs_less_text and parts:
                     break
             else:

@@ -10,7 +10,6 @@ from meicore.llm.script import Mark, Script, Tag, harmless
 from meicore.story import Entity, Mention, Role, Span, Status, Voice
 
 LONGEST_NOTE = 100
-_LONGEST_NAME = 80
 _MOST_ALIASES, _MOST_NOTES, _MOST_FACTS = 4, 10, 6
 _LINE_TOKENS = 28
 _GLIMPSE = 30
@@ -65,13 +64,13 @@ class Briefing:
         )
 
     def _introduce(self, entity: Entity) -> str:
-        aliases = [harmless(alias, _LONGEST_NAME) for alias in entity.aliases[:_MOST_ALIASES]]
+        aliases = [harmless(alias) for alias in entity.aliases[:_MOST_ALIASES]]
         details = [
             *([f"also called {', '.join(aliases)}"] if aliases else []),
             *(['the narrator, who says "I" outside quotations'] if entity.narrator else []),
             *(f"as in {self._glimpse(pin)}" for pin in entity.pins[:1]),
         ]
-        name = f"#{self.number(entity.id)} {harmless(entity.name, _LONGEST_NAME)}"
+        name = f"#{self.number(entity.id)} {harmless(entity.name)}"
         return f"{name} ({'; '.join(details)})" if details else name
 
     def _facts(self, window: Span) -> Iterator[str]:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from meicore.errors import MeiError
 from meicore.llm.chat import Fault, Reply
 from meicore.llm.files import replace_file
 
@@ -58,7 +60,8 @@ class Replies:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def record(self, usage: Usage) -> None:
-        replace_file(self._usage, json.dumps(asdict(usage)))
+        with suppress(MeiError):  # Windows refuses while a page is reading it, and the next count will do
+            replace_file(self._usage, json.dumps(asdict(usage)))
 
     def latest_usage(self) -> Usage | None:
         """Of the run in progress, or else the last one."""

@@ -72,7 +72,7 @@ def is_word(token: str) -> bool:
     return token[0].isalnum()
 
 
-def harmless(text: str, limit: int) -> str:
+def harmless(text: str, limit: int | None = None) -> str:
     """A name or a description, on one line."""
     return " ".join(text.translate(_HARMLESS).split())[:limit]
 

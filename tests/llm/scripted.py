@@ -171,7 +171,9 @@ class GoldModel:
         asked = re.search(r"Describe (.*)", part(body, "notes"))
         notes = dict.fromkeys(re.findall(r"\d+", asked[1]) if asked else [], DESCRIPTION)
         keys = sorted(answers, key=lambda key: (len(key), key))
-        return json.dumps({**notes, "answers": " ".join(f"{key}{answers[key]}" for key in keys)})
+        return json.dumps(
+            {**notes, "answers": " ".join(f"{key}{answers[key]}" for key in keys if answers[key] or key == keys[-1])}
+        )
 
     def detect(self, body):
         lists = {"Names": {}, "Pronouns": {}, "Phrases": {}}

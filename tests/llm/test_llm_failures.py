@@ -9,7 +9,11 @@ import pytest
 
 import meicore
 from meicore import MeiError
+from meicore.llm.briefing import Briefing
 from meicore.llm.chat import prompt_tokens
+from meicore.llm.passages import Passage
+from meicore.llm.script import Script
+from meicore.llm.tasks.choice import Choice
 from tests.llm.scripted import GoldModel, Raw, completion, error, part
 from tests.llm.tales import CAST, long_tale
 
@@ -86,14 +90,16 @@ def test_chatter_and_thoughts_around_a_reply_are_ignored(scripted):
 
 
 def test_only_the_choices_that_were_not_answered_are_asked_again(scripted):
-    tagger, server = scripted(at_first(1, lambda body: re.sub(r" c\d d\d", " d99", GOLD(body))), "choice")
+    tagger, server = scripted(at_first(1, lambda body: re.sub(r'\d"}', '99"}', GOLD(body))), "choice")
     reading = tagger.model.read(TALE.story, spans=[mention.span for mention in TALE.mentions])
     assert found(tagger.model.link(reading, [*map(meicore.Entity, CAST)])) == WANTED
-    assert [part(body, "passage").count("](") for body in server.requests] == [len(TALE.mentions), 2]
+    assert [part(body, "passage").count("](") for body in server.requests] == [len(TALE.mentions), 1]
 
 
 def test_what_still_fails_is_untagged_and_is_all_that_a_second_run_asks(scripted, caplog):
-    tagger, server = scripted(lambda body: completion("", refusal="No") if " 7" in part(body, "passage") else GOLD(body))
+    tagger, server = scripted(
+        lambda body: completion("", refusal="No") if " 7" in part(body, "passage") else GOLD(body)
+    )
     result = tagger.tag(TALE.story, CAST)
 
     assert "because the model refused" in caplog.text
@@ -181,3 +187,12 @@ def test_a_cast_too_large_for_the_context_is_refused_before_anything_is_sent(scr
     with pytest.raises(MeiError, match="no room for the story"):
         tagger.tag(TALE.story, [f"the person of that number {number}, who lives far away" for number in range(200)])
     assert not server.requests
+
+
+@pytest.mark.parametrize(("answers", "asked_again"), [("a1 d2", 0), ("a1 bx d2", 2), ("a1", 3), ("a: 1, d=2", 0)])
+def test_a_skipped_choice_is_nobody_unless_the_reply_is_garbled_or_unfinished(answers, asked_again):
+    spans = tuple(meicore.Span(at, at + 1) for at in range(0, 8, 2))
+    task = Choice(Briefing(Script(meicore.Story("w x y z")), [meicore.Entity("w"), meicore.Entity("z")]))
+    answer = task.read(Passage(meicore.Span(0, 7), 0, spans), f'{{"answers": "{answers}"}}')
+    assert len(answer.left) == asked_again
+    assert all(label == 0 for span, label in answer.tags if span in spans[1:3])

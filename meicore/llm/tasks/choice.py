@@ -1,4 +1,4 @@
-"""Our prompt: a multiple choice for each given mention, answered in two tokens and with no copy of the text."""
+"""Our prompt: a multiple choice for each given mention, answered in two tokens at most and with no copy of the text."""
 
 import json
 import re
@@ -10,10 +10,11 @@ from meicore.llm.passages import Passage, later
 from meicore.llm.script import Mark, any_number
 from meicore.llm.tasks.examples import Example
 from meicore.llm.tasks.task import CAST, NOTE_TOKENS, SPEECH, Answer, Question, Task, answer_from
+from meicore.story import Span
 
 # Most tokenizers have one token for a space and one or two letters, but need two or three for a space and a number.
 _KEYS = [first + second for first in ("", "a", "b") for second in ascii_lowercase]
-_CHOICE = re.compile(r"\b([a-z]{1,2})\W{0,5}?(\d{1,6})\b")
+_CHOICE = re.compile(r"\b([a-z]{1,2})\W{0,5}?(\d{1,6})\b|\w+")
 _NOTE = re.compile(r'"(\d{1,6})" ?: ?"([^"]*)"')
 _NOTE_PATTERN = rf'[^"\\\x00-\x1f]{{0,{LONGEST_NOTE}}}'
 _MOST_NEW_NOTES = 4
@@ -25,8 +26,8 @@ class Choice(Task):
         f"You say whom each marked mention in a passage of a story refers to. {SPEECH} {CAST} So is <later>.\n"
         "Each mention in <passage> is written [mention](key). Reply with "
         "one JSON object. If <notes> asks you to describe some entities, first give a dozen words at most under each "
-        "one's number. Then under \"answers\" give every key in alphabetical order, each joined to its entity's "
-        "number, or to 0 for anything outside the cast."
+        "one's number. Then under \"answers\" go through the keys in order, and join each to its entity's "
+        "number. Skip the keys of anything outside the cast, but always end with the last key, joined to 0 if need be."
     )
     span_tokens = (4, 2)
     most_asked = len(_KEYS)
@@ -39,7 +40,8 @@ class Choice(Task):
             + section("passage", self.script.show(passage.span, marks))
             + section("later", self.script.show(later(self.script.text, passage)))
         )
-        choices = " ".join(key + any_number(0, len(self.briefing.cast)) for key in _KEYS[: len(marks)])
+        size, (*keys, last) = len(self.briefing.cast), _KEYS[: len(marks)]
+        choices = "".join(f"({key}{any_number(1, size)} )?" for key in keys) + last + any_number(0, size)
         # One string for all the answers: a field for each would take three times the tokens.
         fields = {**{str(number): _NOTE_PATTERN for number in new}, "answers": choices}
         schema = {
@@ -51,19 +53,27 @@ class Choice(Task):
         return Question(text, r"\{" + ", ".join(f'"{name}": "{p}"' for name, p in fields.items()) + r"\}", schema)
 
     def read(self, passage: Passage, reply: str) -> Answer:
-        """Each answer carries its key, so a lost or added word shifts no other."""
-        given: dict[str, set[int]] = {}
+        """Each answer carries its key, so a lost or added word shifts no other.
+
+        Keys that were skipped are nobody's, unless the reply is garbled there or ends before them.
+        """
+        places = {key: at for at, key in enumerate(_KEYS[: len(passage.asked)])}
+        labels: dict[Span, int] = {}
+        following, is_garbled = 0, False
         for key, number in _CHOICE.findall(_NOTE.sub("", reply).split("answers", 1)[-1]):
-            given.setdefault(key, set()).add(int(number))
-        keyed = zip(_KEYS, passage.asked, strict=False)
-        labels = {span: min(given[key]) for key, span in keyed if len(given.get(key, ())) == 1}
+            if key in places:
+                skipped = () if is_garbled else passage.asked[following : places[key]]
+                labels |= dict.fromkeys(skipped, 0) | {passage.asked[places[key]]: int(number)}
+                following = max(following, places[key] + 1)
+            is_garbled = key not in places
         notes = {int(number): note for number, note in _NOTE.findall(reply)}
         return answer_from(passage, labels, notes, len(self.briefing.cast))
 
     def demonstrate(self, example: Example) -> Iterator[tuple[Passage, str]]:
         passage = example.passage(given=True)
         notes = {str(number): example.notes[number] for number in self._newcomers(passage)}
-        answers = " ".join(f"{key}{tag.label}" for key, tag in zip(_KEYS, example.tags, strict=False))
+        keyed = zip(_KEYS, example.tags, strict=False)
+        answers = " ".join(f"{key}{tag.label}" for key, tag in keyed if tag.label or tag == example.tags[-1])
         yield passage, json.dumps({**notes, "answers": answers})
 
     @property
