@@ -32,11 +32,9 @@ def train(*arguments):
 def save(workspace, gold, *names):
     desk = workspace.desk(workspace.add_story(gold.story))
     desk.add_entities(gold.entities)
-    suggested = tuple(replace(mention, status=Status.SUGGESTED) for mention in gold.mentions)
     desk.show(Annotation(desk.story, desk.sheet().cast, (), model="meira-h", model_version="1"))
-    ids = {entity.name: entity.id for entity in desk.sheet().cast}
-    for name, id_ in ids.items():
-        desk.assign([mention.span for mention in suggested if mention.entity == name], id_)
+    for entity in desk.sheet().cast:
+        desk.assign([mention.span for mention in gold.mentions if mention.entity == entity.name], entity.id)
     desk.review(None, desk.sheet())
     for name in names:
         desk.save_gold(name)
@@ -109,6 +107,7 @@ def test_what_cannot_be_trained_is_refused_with_the_reason(library, tmp_path):
         (["--gold", "third"], "no gold called “third”"),
         (["--file", tmp_path / "plain.txt"], "no checked mention"),
         (["--name", "../elsewhere"], "cannot name a model"),
+        (["--name", "meira-h"], "a shipped model"),
         (["--model", tmp_path], "does not hold a model"),
         (["--distil", "5"], "need DATA"),
         ([tmp_path / "plain.txt"], "give --file"),
@@ -146,7 +145,7 @@ def test_neither_unreviewed_work_nor_a_stop_changes_the_weights(mei_home, tmp_pa
 
     def stop_once(stage, done, total):
         steps.extend([done] * (stage == "Training"))
-        if steps == [0, 1]:
+        if stage == "Training" and steps == [0, 1]:
             raise KeyboardInterrupt
 
     first = run("first", [with_unreviewed(gold, "\n\nShe ran to the mill.", "Ada") for gold in golds])

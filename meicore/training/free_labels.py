@@ -120,7 +120,7 @@ class _Passage:
             return False
         if not self._may_hide(who, quotation.start, _SPEAKER_REACH, _SHARE_OF_TAGS):
             return False
-        stop, mark = self._text[quotation.end - 2 : quotation.end]
+        stop, mark = self._text[quotation.end - 2], self._text[quotation.end - 1]
         # A speech that goes on after the tag becomes one quotation.
         wording = (ending[1] if stop == "," else stop) + (" " if ending[2] else mark)
         self.edits.append(_Edit(Span(quotation.end - 2, ending.end()), wording))

@@ -12,7 +12,7 @@ from itertools import pairwise
 from meicore.evaluation.gold import cut_possessive, inside
 from meicore.story import Entity, Mention, Role, Span, Status, Story, Voice
 from meicore.text.pronouns import Pronoun, pronoun_of
-from meicore.text.ranges import merge, subtract
+from meicore.text.ranges import clipped, merge, subtract
 from meicore.text.words import sentence_starts, split_words
 from meicore.training.corpora import Example, Marking
 from meicore.work import Work
@@ -78,8 +78,7 @@ class Reviewed:
         """That part as a story of its own."""
 
         def moved(spans: Iterable[Span]) -> list[Span]:
-            clipped = ((max(s.start, part.start), min(s.end, part.end)) for s in spans if s.overlaps(part))
-            return [Span(start - part.start, end - part.start) for start, end in clipped]
+            return [Span(start - part.start, end - part.start) for start, end in clipped(merge(spans), part)]
 
         decisions = self.within(part)
         return Reviewed(

@@ -38,7 +38,7 @@ class _Lesson:
 @contextmanager
 def quick_products() -> Iterator[None]:
     """Multiply matrices in bf16 on a CPU that has it, which speeds up the heads. Linking needs full precision."""
-    matmul = torch.backends.mkldnn.matmul
+    matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     usual, matmul.fp32_precision = matmul.fp32_precision, "bf16"
     try:
         yield

@@ -63,8 +63,9 @@ def free_examples(shelves: Shelves, words: int) -> list[Example]:
 def _in_turn(shelves: Shelves, random: Random) -> Iterator[tuple[str, Span]]:
     """One passage from each novel, then another from each, so that long books do not crowd out the rest."""
     books = [[(source, span) for span in middle_passages(text)] for source, text in shelves.novels.items()]
-    for shuffled in (*books, books):
-        random.shuffle(shuffled)
+    for passages in books:
+        random.shuffle(passages)
+    random.shuffle(books)
     for round_ in zip_longest(*books):
         yield from filter(None, round_)
 

@@ -24,6 +24,7 @@ from meicore.store import StoryRecord
 from meicore.training.gold import Reviewed, gold_examples
 from meicore.training.holding_out import Scores, count_mentions, score_on, split_gold
 from meicore.work import Work
+from meicore.workspace.catalogue import is_shipped
 
 if TYPE_CHECKING:
     from meicore.workspace.versions import Versions
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 RECORD_FILE = "tuning.json"
 EPOCHS = 4
 _LEARNING_RATE = 1.5e-4
-_READINGS_AN_EPOCH = 3.0
+_READINGS_AN_EPOCH = 5
 """An epoch takes as long as reading its text this many times."""
 _SECONDS_TO_LOAD = 10
 _LEAST_GAIN = 0.5
@@ -86,6 +87,8 @@ def model_folder(home: Path, name: str | None) -> Path:
     """By default the first free name, which stays free until a run has finished."""
     if name is None:
         return next(folder for number in count(1) if not (folder := home / "models" / f"tuned-{number}").exists())
+    if is_shipped(name):
+        raise MeiError(f"“{name}” is the name of a shipped model. Choose another.")
     if not _MODEL_NAME.fullmatch(name):
         raise MeiError(f"“{name}” cannot name a model. Use up to 60 letters, digits, spaces and hyphens.")
     return home / "models" / name
