@@ -167,3 +167,13 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(filename):
         assert all(0 <= start < end <= len(story.text) for start, end in story.excluded)
 
     damage()
+
+
+def test_a_pdf_s_heads_are_found_by_where_they_stand_and_a_chapter_s_number_is_not_one():
+    def page(number, place):
+        body = [(40, 540, 18, str(number)), (40, 500, 10, f"Ada came to the {place}, and she sat down by the {place}.")]
+        return [*body, (40, 20, 8, f"file:///quay.html {number}/3"), (40, 580, 8, "The Quay")]
+
+    story = read_story(books.pdf_of([page(1, "quay"), page(2, "mill"), page(3, "inn")]), "a.pdf")
+    assert [chapter.title for chapter in find_chapters(story)] == ["1", "2", "3"]
+    assert len(told(story)) == 6

@@ -45,7 +45,7 @@ def decode(data: bytes, filename: str, *, declared: bool = False) -> str:
         if data.startswith(signature):
             raise MeiError(f"{filename} is {kind}, and only plain text can be read. Save it as UTF-8 text.")
     legacy = any_specified_encoding(data) if declared else None
-    encodings = [*_UNICODE, "cp1252" if legacy in (None, "latin_1", "ascii", *_UNICODE) else legacy]
+    encodings = [*_UNICODE, legacy if legacy and legacy not in ("latin_1", "ascii", *_UNICODE) else "cp1252"]
     match = from_bytes(data, cp_isolation=encodings, threshold=_ANY_MESS, preemptive_behaviour=False).best()
     if match is None or _BINARY.search(text := str(match)):
         raise MeiError(f"{filename} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")

@@ -21,7 +21,7 @@ def find_chapters(story: Story) -> list[Chapter]:
     """In order. Each runs up to the next. None is wholly left out, and a plain text has none or several."""
     if not story.sections:
         return chapters_under(find_headings(story), story, _SHORTEST_CHAPTER)
-    told = (ranges.told_within(story, span) for span in chapter_spans(story, story.sections))
+    told = ranges.trimmed(story, chapter_spans(story, story.sections))
     return [section._replace(start=span.start) for section, span in zip(story.sections, told, strict=True) if span]
 
 
@@ -38,15 +38,17 @@ def chapters_under(headings: Sequence[Heading], story: Story, shortest: int) -> 
     chapters: list[tuple[Chapter, Heading | None]] = []
     enclosing: list[Heading] = []
     waiting: set[Heading] = set()
+    whole = ranges.told(story)
+    book_title = _book_title(headings)
     labels = Counter(label_of(heading.title) for heading in headings)
     for heading, following in pairwise([*headings, Heading(len(story.text), 0, "", PART)]):
         enclosing = [*(outer for outer in enclosing if outer.level < heading.level), heading]
         waiting.add(heading)
-        told = ranges.subtract(Span(heading.end, following.start), story.excluded)
+        told = ranges.clipped(whole, Span(heading.end, following.start))
         is_sure = heading.level == CHAPTER and label_of(heading.title) and labels[label_of(heading.title)] == 1
         least = _LONGEST_EPIGRAPH if following.level > heading.level else 1 if is_sure else shortest
         if sum(len(story.text[start:end].strip()) for start, end in told) >= least:
-            named = [h for h in enclosing if h is heading or not _is_book_title(h, headings)]
+            named = [h for h in enclosing if h is heading or h is not book_title]
             opened = [h for h in named if h in waiting]
             parent = next((h for h in reversed(named) if h not in waiting and not is_frame(h.title)), None)
             chapters.append((Chapter(opened[0].start, " · ".join(h.title for h in opened)), parent))
@@ -72,10 +74,11 @@ def _with_subtitles(headings: Sequence[Heading], story: Story) -> Iterator[Headi
         yield held
 
 
-def _is_book_title(heading: Heading, headings: Sequence[Heading]) -> bool:
-    """The first heading, and the only one of its rank."""
-    is_first = heading is headings[0] and heading.level != PART and not is_frame(heading.title)
-    return is_first and all(other.level != heading.level for other in headings[1:])
+def _book_title(headings: Sequence[Heading]) -> Heading | None:
+    """The first heading, if it is the only one of its rank."""
+    if not headings or headings[0].level == PART or is_frame(headings[0].title):
+        return None
+    return headings[0] if all(other.level != headings[0].level for other in headings[1:]) else None
 
 
 def _titled(chapter: Chapter, part: Heading | None) -> Chapter:

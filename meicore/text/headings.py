@@ -56,7 +56,7 @@ def find_headings(story: Story) -> list[Heading]:
     chapters = [heading for heading in numbered if heading.level != PART and not is_frame(heading.title)]
     if len(chapters) > 1 and chapters[0].start < len(story.text) / 2:
         titles = _standing_out(titles, chapters, found)
-    elif len(titles) > len(chapters):
+    elif len(titles) > max(1, len(chapters) / 2):
         # Numbers that begin so late are those of an editor's notes, or of one story in a collection.
         numbered = [heading for heading in numbered if heading.level != NUMERAL]
     taken = {edge for heading in numbered for edge in (heading.start, heading.end)}

@@ -1,7 +1,8 @@
 """Sets of characters, held as spans in order that do not touch."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 from meicore.story import Span, Story
 
@@ -29,10 +30,23 @@ def told(story: Story) -> list[Span]:
     return subtract(Span(0, len(story.text)), story.excluded)
 
 
+def clipped(ordered: Sequence[Span], span: Span) -> list[Span]:
+    """What lies of them within the span."""
+    first = bisect_right(ordered, span.start, key=lambda part: part.end)
+    stop = bisect_left(ordered, span.end, key=lambda part: part.start)
+    return [Span(max(start, span.start), min(end, span.end)) for start, end in ordered[first:stop]]
+
+
+def trimmed(story: Story, spans: Iterable[Span]) -> Iterator[Span | None]:
+    """Each less the excluded matter at its ends, or None if it holds nothing else."""
+    whole = told(story)
+    for span in spans:
+        parts = [part for part in clipped(whole, span) if _VISIBLE.search(story.text, *part)]
+        yield Span(parts[0].start, parts[-1].end) if parts else None
+
+
 def told_within(story: Story, span: Span) -> Span | None:
-    """The span less the excluded matter at its ends, or None if it holds nothing else."""
-    parts = [part for part in subtract(span, story.excluded) if _VISIBLE.search(story.text, *part)]
-    return Span(parts[0].start, parts[-1].end) if parts else None
+    return next(trimmed(story, [span]))
 
 
 def common(whole: Span, sets: Iterable[Sequence[Span]]) -> list[Span]:

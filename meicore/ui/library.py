@@ -22,7 +22,7 @@ _samples = cache(samples)
 def add_story() -> None:
     st.header("Add a story", anchor=False)
     with st.container():
-        exchange.upload("Upload one book or several: TXT, Markdown, EPUB, DOCX, HTML, TEI or PDF. Or annotators’ files")
+        exchange.upload("Upload books (TXT, Markdown, EPUB, DOCX, HTML, TEI, PDF) or annotators’ files")
     with st.form("paste", border=False):
         text = st.text_area("Or paste the text", height=170)
         with st.container(horizontal=True, vertical_alignment="bottom"):

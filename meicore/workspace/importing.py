@@ -243,7 +243,7 @@ def _free_name(wanted: str, taken: set[str]) -> str:
 def _first_look(story: Story) -> tuple[str, ...]:
     """What the user should know of a new story before tagging it."""
     kinds = "; ".join(dict.fromkeys(kind for span, kind in story.matter if ranges.covers(story.excluded, span)))
-    left_out = kinds and f"Left out: {kinds}. To see or keep these, choose the story’s Contents in the Library."
+    left_out = kinds and f"Left out: {kinds}. To see or keep any of it, choose the story’s Contents in the Library."
     return tuple(filter(None, (english_warning(story), left_out)))
 
 

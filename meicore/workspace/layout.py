@@ -30,14 +30,10 @@ class Break(NamedTuple):
 
 def paginate(story: Story, chapters: Sequence[Chapter] = ()) -> list[Span]:
     """Pages that cover everything but the excluded matter, keep within a chapter, and try to end with a paragraph."""
-    whole = Span(0, len(story.text))
-    parts = [
-        Span(*edges)
-        for start, end in ranges.subtract(whole, story.excluded)
-        for edges in pairwise([start, *(chapter.start for chapter in chapters if start < chapter.start < end), end])
-        if story.text[slice(*edges)].strip()
-    ]
-    return [page for part in parts or [whole] for page in _pages(story.text, part)]
+    told, edges = ranges.told(story), [0, *(chapter.start for chapter in chapters), len(story.text)]
+    parts = [part for span in pairwise(edges) for part in ranges.clipped(told, Span(*span))]
+    parts = [part for part in parts if story.text[slice(*part)].strip()]
+    return [page for part in parts or [Span(0, len(story.text))] for page in _pages(story.text, part)]
 
 
 def page_at(pages: Sequence[Span], offset: int) -> int:

@@ -10,7 +10,7 @@ from meicore.store.history import History
 from meicore.story import Chapter, Mention, Span, Story
 from meicore.text import ranges
 from meicore.text.chapters import chapter_spans
-from meicore.text.headings import is_frame, label_of
+from meicore.text.headings import FIRST, is_frame, is_part, label_of
 from meicore.text.outline import OPENING, cut, rebased, sections_of
 from meicore.work import Work
 from meicore.workspace import transfer
@@ -27,14 +27,14 @@ def likely_openings(story: Story) -> list[Chapter]:
     """The chapters that have a title and no number, or else all but a preface and the like."""
     sections = [s for s in sections_of(story) if s.title != OPENING and not is_frame(s.title)]
     names = [section.title.partition(" · ")[0] for section in sections]
-    titled = [s for at, s in enumerate(sections) if not label_of(names[at]) and names[at] not in names[at - 1 : at]]
+    titled = [s for at, s in enumerate(sections) if _may_open_a_story(names[at]) and not _continues(names, at)]
     return titled if len(titled) > 1 else sections
 
 
 def pieces(story: Story, openings: Iterable[Chapter]) -> list[Piece]:
     """Each runs up to the next, less any matter at its ends."""
     ordered = sorted(openings)
-    told = (ranges.told_within(story, span) for span in chapter_spans(story, ordered))
+    told = ranges.trimmed(story, chapter_spans(story, ordered))
     collection = story.title[:_LONGEST_COLLECTION_TITLE]
     return [Piece(span, f"{_name(at.title)} ({collection})") for at, span in zip(ordered, told, strict=True) if span]
 
@@ -58,6 +58,16 @@ def split(
                 if (share := _share(work, span, story)).annotation.mentions:
                     transfer.put(store, store.desk(new.revision_id, annotator_id), share, label=None)
     return added[::-1]
+
+
+def _may_open_a_story(name: str) -> bool:
+    is_numbered = label_of(name) or label_of(name.partition(". ")[0])
+    return not is_numbered or (is_part(name) and bool(FIRST.match(name)))
+
+
+def _continues(names: Sequence[str], at: int) -> bool:
+    """`PART I` after `PART I. The Quay`."""
+    return at > 0 and names[at] in (names[at - 1], label_of(names[at - 1]))
 
 
 def _name(title: str) -> str:

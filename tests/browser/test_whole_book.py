@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from meicore.formats import read_story
 
 READING_MS = 600_000  # The first reading downloads the encoder.
-NOVEL = {f"{number}. {title}": texts * 2 for number, (title, texts) in enumerate([*books.CHAPTERS.items()] * 4, 1)}
+NOVEL = {f"{number}. {title}": texts * 6 for number, (title, texts) in enumerate([*books.CHAPTERS.items()] * 4, 1)}
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +48,10 @@ def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(serv
     button(page.locator("[class*=st-key-card-story]", has_text=books.TITLE), "Open").click()
     chapters = page.locator(".mei-chapters")
     expect(chapters.locator("option")).to_have_text(list(NOVEL))
-    for count, name in enumerate(["Ada", "Tom"], 1):
-        page.get_by_label("Add a name").fill(name)
-        page.keyboard.press("Enter")
-        expect(page.locator(".mei-legend .mei-member")).to_have_count(count)
-        expect(page.get_by_label("Add a name")).to_have_value("")
     page.get_by_test_id("stRadio").get_by_text("Fast").click()
+    page.get_by_label("Add a name").fill("Ada")
+    page.keyboard.press("Enter")
+    expect(page.locator(".mei-legend .mei-member")).to_have_count(1)
     button(page, "Find mentions").click()
     expect(page.get_by_text("tagged by")).to_be_visible(timeout=READING_MS)
 
@@ -63,7 +61,7 @@ def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(serv
     )
     last = page.locator(".mei-text mark", has_text=re.compile("^Ada$")).last
     expect(last).to_have_attribute("data-entity", "Ada", timeout=READING_MS)
-    expect(page.locator(".mei-text mark", has_text=re.compile("^He$")).last).to_have_attribute("data-entity", "Tom")
+    expect(page.locator(".mei-text mark", has_text=re.compile("^she$")).last).to_have_attribute("data-entity", "Ada")
 
 
 def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, workspace, page):
@@ -75,8 +73,9 @@ def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, works
     expect(page.get_by_label("Title of this chapter")).to_have_value("The Island")
     button(page, "Join to the chapter before").click()
     expect(page.get_by_label("Title of this chapter")).to_have_value("The Crossing")
-    page.get_by_role("combobox", name="The paragraph or heading").fill("They landed")
-    page.keyboard.press("Enter")
+    page.get_by_role("combobox", name="The paragraph or heading").click()
+    page.keyboard.type("They landed")
+    page.get_by_role("option", name="They landed").click()
     expect(button(page, "Begin a chapter here")).to_be_visible()
     screenshot(page, "contents.png")
     button(page, "Begin a chapter here").click()

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 
 from meicore.errors import MeiError
 from meicore.story import Chapter, Matter, Span, Story, refuse_longer
@@ -36,9 +37,10 @@ class Builder:
         if not (text := _UNSEEN.sub("", text).strip()):
             return
         is_heading = level is not None and len(text) <= _LONGEST_HEADING
-        if is_heading or self._entries:
+        follows_a_sentence = self._paragraphs and not self._paragraphs[-1][-1].isalnum()
+        if (is_heading or self._entries) and follows_a_sentence:
             self._put_down_asides()
-        elif self._is_in_scene and self._is_scene_over and not matter:
+        elif self._is_in_scene and self._is_scene_over and not (matter or is_heading or self._entries):
             self._append(_SCENE_BREAK, None)
         span = self._append(text, matter)
         self._is_in_scene, self._is_scene_over = not (is_heading or matter), False
@@ -87,7 +89,5 @@ class Builder:
 
 
 def _chapters(story: Story, headings: list[Heading]) -> list[Chapter]:
-    told = [
-        heading for heading in headings if not ranges.covers(story.excluded, Span(heading.start, heading.start + 1))
-    ]
-    return chapters_under(told, story, shortest=1)
+    told = ranges.trimmed(story, (Span(heading.start, heading.start + 1) for heading in headings))
+    return chapters_under(list(compress(headings, told)), story, shortest=1)

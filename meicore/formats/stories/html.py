@@ -54,7 +54,7 @@ def pour(html: str, builder: Builder, filename: str, anchors: Anchors | None = N
     """Add a document's paragraphs to the book. Returns its title."""
     reader = _Reader(Flow(builder), anchors or {}, has_main=bool(_MAIN.search(html)))
     reader.flow.start(Look(block=True, matter=matter))
-    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
+    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
     title: str = etree.fromstring(_SELF_CLOSED.sub(r"<\1\2></\1>", html).encode(), parser)
     for error in parser.error_log.filter_from_fatals():
         raise MeiError(f"{filename} cannot be read past line {error.line}: {error.message}. Save it as plain text.")

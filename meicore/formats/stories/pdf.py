@@ -40,7 +40,7 @@ class _Placed(NamedTuple):
 
 def read(data: bytes, filename: str) -> Story:
     pages = read_pages(data, filename)
-    heads = running_heads.at_page_edges([[line.text for line in page.lines] for page in pages])
+    heads = _running_heads(pages)
     bodies = [[line for at, line in enumerate(p.lines) if (number, at) not in heads] for number, p in enumerate(pages)]
     _refuse_scan(pages, bodies, filename)
     builder, measure = Builder(filename), _measure(bodies)
@@ -57,6 +57,14 @@ def read(data: bytes, filename: str) -> Story:
         for page in range(turned, turned := max(turned, reached)):
             _set_aside(builder, pages[page], page, heads)
     return builder.story()
+
+
+def _running_heads(pages: Sequence[Page]) -> set[tuple[int, int]]:
+    """A file may draw them in any order. A number in large type is a chapter's."""
+    largest = _HEADING_SIZE * median_low([line.size for page in pages for line in page.lines] or [0])
+    downwards = [sorted(enumerate(page.lines), key=lambda pair: -pair[1].baseline) for page in pages]
+    found = running_heads.at_page_edges([[line.text for _, line in lines] for lines in downwards])
+    return {(page, downwards[page][row][0]) for page, row in found if downwards[page][row][1].size <= largest}
 
 
 def _refuse_scan(pages: Sequence[Page], bodies: Sequence[Sequence[Line]], filename: str) -> None:
@@ -149,8 +157,7 @@ def _bookmarked(
     for number, page in enumerate(pages):
         for title, level in page.bookmarks:
             first, stop = bisect_left(first_pages, number), bisect_right(first_pages, number)
-            alike = (
-                at for at in range(first, stop) if f"{tidy(title)} ".lower().startswith(f"{tidy(texts[at])}".lower())
-            )
-            listed.setdefault(next(alike, first), []).append((title, level))
+            alike = (at for at in range(first, stop) if tidy(title).lower().startswith(tidy(texts[at]).lower()))
+            largest = max(alike, key=lambda at: (paragraphs[at][0].line.size, len(texts[at])), default=first)
+            listed.setdefault(largest, []).append((title, level))
     return listed

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from meicore.story import Matter, Span
 from meicore.text.blocks import Block, blocks
@@ -13,17 +14,18 @@ _TITLE = re.compile(
     r"(?: of vol[\w. ]{2,12})?)[ \t_.:]*\r?$",
     re.MULTILINE,
 )
-_UNTITLED = re.compile(r"^(?=(?:[ \t]*(?:CHAPTER|Chapter) [^\n]{1,120}\n\s*){5})", re.MULTILINE)
+_UNTITLED = re.compile(r"^(?=(?:[ \t]*(?:CHAPTER|Chapter) [^\n]{1,120}+\n\s*+){5})", re.MULTILINE)
 _NUMBERED = re.compile(r"(?:\d{1,3}|[IVXLC]+)(?:[.:)]|\s\s|\s(?=[A-Z]))")
 _COLUMN_HEADS = re.compile(r"(?:chap(?:ter)?|page| )+")
 _LONGEST_LIST = 30_000
+_MOST_LISTS = 200
 _FRONT_CHARACTERS = 20_000
 _MOST_OPENING_HEADINGS = 5
 
 
 def find(text: str) -> Iterator[Matter]:
     position = 0
-    for title in _TITLE.finditer(text):
+    for title in islice(_TITLE.finditer(text), _MOST_LISTS):
         if title.start() >= position and (end := _end_of_list(text, title.end())):
             yield Matter(
                 Span(title.start(), position := end), kinds.CONTENTS if title["contents"] else kinds.ILLUSTRATIONS

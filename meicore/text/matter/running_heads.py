@@ -51,9 +51,10 @@ def _wording(line: str) -> str | None:
     """The same for one head on any page. Headings that differ only in their number stay different."""
     if _PAGE_NUMBER.fullmatch(line):
         return "#"
-    if len(line) > LONGEST_TITLE or line[-1] in '"”’?!' or line[0].islower():
+    if len(line) > LONGEST_TITLE or line[-1] in '"”’?!' or (line[0].islower() and not line[-1].isdigit()):
         return None
-    return line if label_of(line) == line else re.sub(r"^\d+ | \d+$", "", line)
+    label = label_of(line) or ""
+    return label + re.sub(r" ?\d+ ?", "", line.removeprefix(label))
 
 
 def _is_running(places: Sequence[tuple[int, int]], page_count: int) -> bool:

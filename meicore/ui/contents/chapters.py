@@ -14,8 +14,9 @@ from meicore.ui.contents.draft import Draft
 from meicore.ui.excerpts import excerpt
 from meicore.ui.widgets import counted, literal
 
-_CONTEXT_CHARACTERS = 260
+_CONTEXT_CHARACTERS = 110
 _OPTION_CHARACTERS = 110
+_ROWS_IN_VIEW = 16
 
 
 def show(draft: Draft) -> None:
@@ -25,7 +26,7 @@ def show(draft: Draft) -> None:
     number = max(0, bisect_right(sections, draft.selected, key=lambda section: section.start) - 1)
     key = f"contents-chapter-{draft.edits}"
     listing, editing = st.columns([2, 3], gap="large")
-    listing.container(height=560).radio(
+    listing.container(height=560 if len(sections) > _ROWS_IN_VIEW else "content", border=True).radio(
         counted(len(sections), "chapter"),
         range(len(sections)),
         number,
@@ -79,9 +80,9 @@ def _add_break(draft: Draft, span: Span) -> None:
     text = draft.story.text
     found = [block for part in ranges.subtract(span, draft.story.excluded) for block in blocks(text, part)][1:]
     openings = [" ".join(block.text[:_OPTION_CHARACTERS].split()) for block in found]
-    st.subheader("A chapter is missing", anchor=False)
+    st.subheader("Is a chapter missing?", anchor=False)
     number = st.selectbox(
-        "The paragraph or heading with which it begins",
+        "The paragraph or heading, within this chapter, with which it begins",
         range(len(found)),
         None,
         format_func=lambda at: f"{at + 2}. {openings[at]}",

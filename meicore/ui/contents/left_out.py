@@ -38,13 +38,20 @@ def _groups(story: Story) -> list[tuple[str, list[Span]]]:
     return sorted(groups, key=lambda group: group[1])
 
 
+def _place(span: Span, length: int) -> str:
+    share = span.start / length
+    return (
+        "at the start" if share < 0.01 else "at the end" if span.end > 0.99 * length else f"{share:.0%} of the way in"
+    )
+
+
 def _card(draft: Draft, kind: str, spans: list[Span]) -> None:
     story = draft.story
     text = "\n".join(story.text[start:end].strip() for start, end in spans)
     is_kept = not ranges.covers(story.excluded, spans[0])
-    place = f"in {len(spans):,} places" if len(spans) > 1 else f"at {spans[0].start / len(story.text):.0%} of the text"
+    place = f"in {len(spans):,} places" if len(spans) > 1 else _place(spans[0], len(story.text))
     with st.container(horizontal=True, vertical_alignment="center"):
-        titled(kind, f"{counted(len(text.split()), 'word')} {place}")
+        titled(kind, f"{counted(len(text.split()), 'word')}, {place}")
         st.toggle(
             "Keep in the story",
             is_kept,
