@@ -12,7 +12,7 @@ from meicore.charts.page import plain
 
 _WRONG_TO_RIGHT = [(0, "#b3470b"), (0.25, "#f0b078"), (0.499, "#fbe9d5"), (0.5, "rgba(128,128,128,0.1)")]
 _WRONG_TO_RIGHT += [(0.501, "#d5ebe4"), (0.75, "#74c0ab"), (1, "#1d5373")]
-_SLANTED_LABELS = 50
+_UPRIGHT_NAMES, _SLANTED_LABELS = 6, 50
 
 
 def confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
@@ -28,7 +28,9 @@ def confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     panel = Panel("Tagged by the model as", cells[:-1], {"colorscale": _WRONG_TO_RIGHT, "cmin": -1, "cmax": 1})
     labels = [label(name) for name in names]
     figure = grid([panel], labels, labels)
-    figure.update_xaxes(tickangle=-35).update_yaxes(title={"text": "In the gold", "font": {"size": 14}})
+    figure.update_xaxes(tickangle=-35 if len(names) > _UPRIGHT_NAMES else None).update_yaxes(
+        title={"text": "In the gold", "font": {"size": 14}}
+    )
     return figure.update_layout(height=figure.layout.height + _SLANTED_LABELS)
 
 

@@ -99,7 +99,7 @@ def _inks(values: Sequence[float], colours: dict[str, Any]) -> list[str]:
     """Plotly's own choice, of white or grey, is faint on middling colours."""
     points = np.interp(values, [colours["cmin"], colours["cmax"]], [0, 1]).tolist()
     fills = np.array(sample_colorscale([list(stop) for stop in colours["colorscale"]], points, colortype="tuple"))
-    return np.where(fills**2.2 @ _LUMINANCE > _LIGHT, "#111", "white").tolist()
+    return ["#111" if luminance > _LIGHT else "white" for luminance in fills**2.2 @ _LUMINANCE]
 
 
 def _ticks(labels: Sequence[str]) -> dict[str, Any]:

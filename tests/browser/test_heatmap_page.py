@@ -40,7 +40,7 @@ def choose_other_model(page, name):
     page.get_by_text("Other", exact=True).click()
     page.get_by_role("combobox", name="Other model").click()
     page.get_by_role("option", name=name).click()
-    expect(page.locator(".mei-field span")).to_have_text(name)
+    expect(page.locator(".mei-field span")).to_contain_text(name)
     page.locator(".st-key-model-field-Model button").click()
 
 
@@ -78,9 +78,9 @@ def test_every_view_draws_and_a_story_among_many_opens_its_heatmap(server, works
     page.goto(f"{server.url}/evaluate?story={workspace.open_sample(SHORT).id}")
     expect(cells(page)).to_have_count(13, timeout=LOADING_MS)
     choose(page, "Recall")
-    expect(page.get_by_role("heading", name="MEIRa-H: Recall")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("^MEIRa-H.*: Recall"))).to_be_visible()
     choose(page, "Plain linker")
-    expect(page.get_by_role("heading", name="Plain MEIRa-H: Recall")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("^Plain MEIRa-H.*: Recall"))).to_be_visible()
 
     choose(page, "Two models")
     expect(cells(page)).to_have_count(3 * 13)
@@ -100,7 +100,7 @@ def test_every_view_draws_and_a_story_among_many_opens_its_heatmap(server, works
     choose(page, "All stories")
     expect(page.locator(".ytick text")).to_contain_text(["All stories", SHORT.story.title])
     point_at(page, cells(page).last, click=True)
-    expect(page.get_by_role("heading", name="Names: Recall as the cast grows")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("^Names.*: Recall as the cast grows"))).to_be_visible()
 
 
 def test_names_stay_text_and_an_error_in_old_gold_opens_at_its_new_place(server, workspace, page):

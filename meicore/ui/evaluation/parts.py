@@ -1,7 +1,7 @@
 """What the views share: clickable grids, headline figures, tables, downloads and caveats."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -17,7 +17,9 @@ from meicore.ui.evaluation.waiting import allow
 from meicore.ui.widgets import literal
 from meicore.workspace.evaluating import Trial
 
-CHART_TOOLS = {"displayModeBar": False}
+TableCell = str | tuple[str, str]
+"""Text, or text with a note in small type."""
+
 _NEARLY_ALL = 0.995
 
 
@@ -35,9 +37,13 @@ def clickable(figure: go.Figure, kind: str, trial: Trial, description: str) -> P
         st.session_state[kept] = clicked(key) or st.session_state.get(kept)
 
     place: Place | None = st.session_state.get(kept)
-    shown = marked(figure, *place) if place else figure
-    st.plotly_chart(shown, key=key, on_select=remember, selection_mode="points", config=CHART_TOOLS, alt=description)
+    draw(marked(figure, *place) if place else figure, key, description, remember)
     return place
+
+
+def draw(figure: go.Figure, key: str, description: str, on_click: Callable[[], None]) -> None:
+    tools = {"displayModeBar": False}
+    st.plotly_chart(figure, key=key, on_select=on_click, selection_mode="points", config=tools, alt=description)
 
 
 def clicked(key: str) -> Place | None:
@@ -69,14 +75,13 @@ def with_interval(estimate: Estimate) -> tuple[str, str]:
     return percent(estimate.value), interval(estimate)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str | tuple[str, str]]]) -> None:
-    """A cell is text, or text with a note in small type."""
+def table(header: Sequence[str], rows: Iterable[Sequence[TableCell]]) -> None:
     head = "".join(f"<th>{html.escape(title)}</th>" for title in header)
     body = "".join(f"<tr>{''.join(map(_table_cell, row))}</tr>" for row in rows)
     st.html(f'<table class="mei-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
 
 
-def _table_cell(cell: str | tuple[str, str]) -> str:
+def _table_cell(cell: TableCell) -> str:
     text, note = (cell, "") if isinstance(cell, str) else cell
     return f"<td>{html.escape(text)}{note and f' <small>{html.escape(note)}</small>'}</td>"
 

@@ -27,7 +27,7 @@ def show(choices: Choices) -> None:
     if outcome is None:
         return
     errors = outcome.errors(outcome.whole, choices.by_head)
-    averages, kinds, types = st.columns([10, 8, 11], gap="medium")
+    averages, kinds, types = st.columns([10, 8, 12], gap="medium")
     with averages:
         _averages(trial, outcome)
     with kinds:
@@ -47,7 +47,7 @@ def _averages(trial: Trial, outcome: Outcome) -> None:
     parts.heading("Scores", "Out of 100, with 95% intervals from resampled passages")
     other = not trial.gold_mentions
     found = {trial.gold_mentions: outcome, other: evaluator().finished(trial._replace(gold_mentions=other))}
-    rows = [
+    rows: list[list[parts.TableCell]] = [
         [f"{mentions}, {match.lower()}", *map(parts.with_interval, ready.averages(by_head)[:2])]
         for given, mentions in MENTIONS.items()
         if (ready := found[given])
@@ -70,7 +70,9 @@ def _kinds(outcome: Outcome, by_head: bool) -> None:
         (row.kind, row.setting): (f"{row.accuracy:.0%}", f"of {row.mentions:,}") if row.mentions else ("–", "")
         for row in frame.itertuples()
     }
-    rows = [[f"{kind.capitalize()}s", *(shares[kind, setting] for setting in Setting)] for kind in Kind]
+    rows: list[list[parts.TableCell]] = [
+        [f"{kind.capitalize()}s", *(shares[kind, setting] for setting in Setting)] for kind in Kind
+    ]
     parts.table(["", *(f"In {setting}" for setting in Setting)], rows)
     chains = conll_scores(clusters_of(gold_mentions(outcome.gold)), clusters_of(outcome.whole.mentions))
     metrics = {"MUC": chains.muc.f1, "B³": chains.b_cubed.f1, "CEAF": chains.ceaf.f1, "CoNLL": chains.conll_f1}

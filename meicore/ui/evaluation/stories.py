@@ -42,8 +42,7 @@ def show(choices: Choices) -> None:
     chart, side = st.columns([8, 5], gap="medium")
     with chart:
         parts.heading(title, choices.setting)
-        clicks = {"key": _KEY, "on_select": lambda: _open_story(trials), "selection_mode": "points"}
-        st.plotly_chart(figure, config=parts.CHART_TOOLS, alt=title, **clicks)
+        parts.draw(figure, _KEY, title, lambda: _open_story(trials))
         caveats = _caveats(trials, ready)
         parts.downloads(figure, _all_cells(trials, frames), title, choices.note, caveats)
         parts.notice(caveats, trials, ready)
