@@ -36,7 +36,8 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> str
             st.rerun()
     if sheet.run:
         st.caption("Your corrections stay, and guide the model.")
-    if names := ", ".join(f"“{entity.name}”" for entity in sheet.unmatched):
+    names = ", ".join(f"“{entity.name}”" for entity in sheet.unmatched)
+    if names and not models.tagging.untagged(desk, sheet):
         advice = "Try the name as the story gives it, or mark one mention in the text."
         st.warning(literal(f"Nothing in this story matches {names}. {advice}"), icon=":material/search_off:")
     return name
