@@ -117,6 +117,10 @@ def test_a_thing_that_the_model_passes_over_is_found_as_typed(tagger, ferry):
     assert of(tagger.model.link(ferry, [Entity("dusk")]), "dusk") == ["dusk"]
 
 
+def test_a_name_that_the_model_doubts_is_found_as_typed(tagger):
+    assert of(tagger.tag("Ada hid. 0", ["Ada"]), "Ada") == ["Ada"]
+
+
 def test_a_pin_says_who_is_meant_whatever_the_name(tagger, ferry):
     start = FERRY.index("Tom")
     result = tagger.model.link(ferry, [Entity("the boy", pins=(Span(start, start + 3),))])

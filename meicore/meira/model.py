@@ -108,10 +108,12 @@ class Meira:
         study = self._reader.study(reading)
         links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid, progress=progress)
         span = within or Span(0, len(reading.story.text))
+        # A name that was only ever a doubtful span is still found as typed.
+        doubtful = set(claims.as_typed.values()) - set(links.columns[links.shown(study.reading, len(cast))].tolist())
         return Annotation(
             reading.story,
             tuple(cast),
-            choose_mentions(study.reading, cast, decisions, links, claims.placed, span),
+            choose_mentions(study.reading, cast, decisions, links, claims.placed - doubtful, span),
             model=self.name,
             model_version=self.version,
             voices=choose_speakers(study.reading, cast, links, span),
