@@ -27,7 +27,9 @@ def explore(server, workspace, page):
         expect(page.locator(".line").first).to_be_visible()
         return workspace.desk(record)
 
-    return open_story
+    yield open_story
+    for record in workspace.stories():
+        workspace.delete_story(record)
 
 
 def settle(page):
@@ -47,7 +49,8 @@ def choose(page, label, *options):
         box.fill(option)
         page.get_by_role("option", name=option, exact=True).click()
         settle(page)
-    page.keyboard.press("Escape")
+    # A list that takes several choices stays open until a click elsewhere.
+    page.mouse.click(4, 400)
 
 
 def saved(page, button):
@@ -62,7 +65,6 @@ def cells(page, row):
 
 def screenshot(page, name):
     if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.get_by_role("tab", selected=True).click()
         page.mouse.move(0, 0)
         page.wait_for_timeout(2000)
         page.screenshot(path=Path(folder) / f"explore-{name}.png")
