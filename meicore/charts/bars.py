@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from meicore.charts.frame import INK, RULE, Colours, in_rows
+from meicore.charts.frame import INK, RULE, Colours, in_rows, legible
 
 
 def ranked(names: Sequence[str], values: Sequence[float], measure: str, colours: Colours) -> go.Figure:
@@ -30,7 +30,7 @@ def error_bars(audited: pd.DataFrame, colours: Colours) -> go.Figure:
     figure = go.Figure()
     for row, found in enumerate(audited.itertuples()):
         count, low, high = found.corrected_count, found.corrected_count_low, found.corrected_count_high
-        colour = colours.get(found.character, INK)
+        colour = legible(colours.get(found.character, INK))
         figure.add_scatter(
             x=[count],
             y=[row],

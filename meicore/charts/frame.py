@@ -12,12 +12,19 @@ Colours = Mapping[str, str]
 
 INK, RULE, CLEAR = "#2f8199", "rgba(128,128,128,0.25)", "rgba(0,0,0,0)"
 FONT_SIZE = 14
-_LONGEST_LABEL = 34
+_LONGEST_LABEL, _PALEST_LINE = 34, 140
 
 
 def label(text: str) -> str:
     short = shorten(text, _LONGEST_LABEL, placeholder="…")
     return plain(text[: _LONGEST_LABEL - 1] + "…" if short == "…" else short)
+
+
+def legible(colour: str) -> str:
+    """A pale `#rrggbb` made dark enough for a thin line on white."""
+    channels = bytes.fromhex(colour[1:])
+    lightness = sum(weight * channel for weight, channel in zip((0.3, 0.59, 0.11), channels, strict=True))
+    return "#" + bytes(round(channel * _PALEST_LINE / max(lightness, _PALEST_LINE)) for channel in channels).hex()
 
 
 def framed(figure: go.Figure, height: int) -> go.Figure:

@@ -6,7 +6,7 @@ from math import ceil
 import pandas as pd
 import plotly.graph_objects as go
 
-from meicore.charts.frame import FONT_SIZE, INK, RULE, Colours, in_rows, label
+from meicore.charts.frame import FONT_SIZE, INK, RULE, Colours, in_rows, label, legible
 from meicore.charts.page import plain
 
 _MOST_TICKS = 16
@@ -22,10 +22,10 @@ def dispersion(
 ) -> go.Figure:
     """A stroke for each mention, in the row that its column `by` names. Its custom data is the mention's index."""
     figure, height = go.Figure(), 46 if len(rows) <= 6 else 32
-    width = 0.5 if mentions[by].value_counts().max() > _CROWD else 1.6
+    width = 0.5 if mentions[by].value_counts().max() > _CROWD else 1.8
     for row, name in enumerate(rows):
-        own = mentions[mentions[by] == name]
-        stroke = {"symbol": "line-ns", "size": height // 2, "line": {"width": width, "color": colours.get(name, INK)}}
+        own, colour = mentions[mentions[by] == name], legible(colours.get(name, INK))
+        stroke = {"symbol": "line-ns", "size": height // 2, "line": {"width": width, "color": colour}}
         figure.add_scatter(
             x=own["word"].tolist(),
             y=[row] * len(own),
@@ -33,7 +33,7 @@ def dispersion(
             hovertext=[f"{label(m.mention)}<br>{plain(m.chapter)}" for m in own.itertuples()],
             hoverinfo="text",
             mode="markers",
-            marker=stroke | {"color": colours.get(name, INK)},
+            marker=stroke | {"color": colour},
             unselected_marker_opacity=1,
         )
     first, last = chapters.iloc[0], chapters.iloc[-1]

@@ -144,8 +144,10 @@ def _written(frame: pd.DataFrame, form: Form, *, to_file: bool) -> str | bytes:
 
     if form == Form.TEXT:
         return _aligned(frame)
+    if form == Form.XLSX:
+        return table_bytes(frame, "xlsx")
     # A byte-order mark is for Excel, and would only trouble the next command in a pipe.
-    return table_bytes(frame, form.value) if to_file or form == Form.XLSX else table_csv(frame)
+    return table_bytes(frame, "csv") if to_file else table_csv(frame)
 
 
 def _aligned(frame: pd.DataFrame) -> str:

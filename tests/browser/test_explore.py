@@ -108,17 +108,17 @@ def test_five_questions_are_answered_without_code(explore, page):
 def test_a_fixed_row_changes_every_count_and_leads_back_to_its_passage(explore, page):
     desk = explore()
     choose(page, "Character", "Prue")
-    expect(page.get_by_text("9 mentions of Prue")).to_be_visible()
-    page.get_by_label("Fix “she”").select_option(label="Ruth")
     expect(page.get_by_text("8 mentions of Prue")).to_be_visible()
+    page.get_by_label("Fix “she”").select_option(label="Ruth")
+    expect(page.get_by_text("7 mentions of Prue")).to_be_visible()
     assert [(m.text, m.entity) for m in desk.sheet().mentions() if m.status == "checked"] == [("she", "Ruth")]
 
     open_tab(page, "Presence")
-    expect(cells(page, "Prue").nth(1)).to_have_text("8")
+    expect(cells(page, "Prue").nth(1)).to_have_text("7")
     page.locator(".scatterlayer .trace").last.locator(".point").first.click(force=True)
     expect(page.locator(".line").first).to_be_visible()
     page.get_by_role("button", name="Undo").click()
-    expect(cells(page, "Prue").nth(1)).to_have_text("9")
+    expect(cells(page, "Prue").nth(1)).to_have_text("8")
 
     with page.context.expect_page() as opened:
         cells(page, "Captain Sayle").get_by_role("link", name="Chapter 3").click()
