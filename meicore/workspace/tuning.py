@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 RECORD_FILE = "tuning.json"
 EPOCHS = 4
 _LEARNING_RATE = 1.5e-4
-_READINGS_AN_EPOCH = 5
+_READINGS_AN_EPOCH = 4
 """An epoch takes as long as reading its text this many times."""
 _SECONDS_TO_LOAD = 10
 _LEAST_GAIN = 0.5
