@@ -40,7 +40,7 @@ def choose_other_model(page, name):
     page.get_by_text("Other", exact=True).click()
     page.get_by_role("combobox", name="Other model").click()
     page.get_by_role("option", name=name).click()
-    expect(page.locator(".mei-field span")).to_contain_text(name)
+    expect(page.locator(".st-key-model-field-Model .mei-field span")).to_contain_text(name)
     page.locator(".st-key-model-field-Model button").click()
 
 
@@ -66,8 +66,10 @@ def test_a_new_user_gets_from_the_library_to_a_heatmap_its_files_and_an_error_on
     point_at(page, cells(page).nth(rows.index(worst)), click=True)
     heading = page.get_by_text(f"{worst['tp']} of {worst['support']} mentions found")
     expect(heading).to_be_visible()
-    words = page.locator(".mei-excerpt mark").first.text_content()
-    page.locator(".mei-excerpt").first.click(force=True)
+    card = page.locator("[class*=st-key-error-]").first
+    expect(card.get_by_role("link")).to_contain_text(worst["name"])
+    words = card.locator("mark").text_content()
+    card.click()
     expect(page.get_by_text(f"Who is “{words}”?")).to_be_visible()
 
     page.get_by_role("link", name="Evaluate").click()
