@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from meicore.story import Chapter, Span, Story
@@ -20,7 +21,7 @@ _LONGEST_EPIGRAPH = 400
 def find_chapters(story: Story) -> list[Chapter]:
     """In order. Each runs up to the next. None is wholly left out, and a plain text has none or several."""
     if not story.sections:
-        return chapters_under(find_headings(story), story, _SHORTEST_CHAPTER)
+        return list(_found_in(story))
     told = ranges.trimmed(story, chapter_spans(story, story.sections))
     return [section._replace(start=span.start) for section, span in zip(story.sections, told, strict=True) if span]
 
@@ -56,6 +57,11 @@ def chapters_under(headings: Sequence[Heading], story: Story, shortest: int) -> 
     titles = [chapter.title.rpartition(" · ")[2] for chapter, _ in chapters]
     repeat = len(set(titles)) < len(titles)
     return [_titled(chapter, parent if repeat else None) for chapter, parent in chapters] if len(chapters) > 1 else []
+
+
+@lru_cache(maxsize=2)
+def _found_in(story: Story) -> list[Chapter]:
+    return chapters_under(find_headings(story), story, _SHORTEST_CHAPTER)
 
 
 def _with_subtitles(headings: Sequence[Heading], story: Story) -> Iterator[Heading]:

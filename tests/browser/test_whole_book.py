@@ -1,8 +1,6 @@
-"""Books from upload to their last chapter, with the fast model. With MEI_SCREENSHOTS set, pictures are saved there."""
+"""Books from upload to their last chapter, with the fast model."""
 
-import os
 import re
-from pathlib import Path
 
 import books
 import pytest
@@ -29,13 +27,6 @@ def upload(page, files):
     page.locator("input[type=file]").set_input_files(uploads)
 
 
-def screenshot(page, name):
-    if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.mouse.move(0, 0)
-        page.wait_for_timeout(1500)
-        page.screenshot(path=Path(folder) / name)
-
-
 def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(server, page):
     page.goto(server.url)
     french = b"Ada est descendue sur le quai. Elle portait une lanterne."
@@ -43,7 +34,6 @@ def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(serv
     expect(page.get_by_role("alert").filter(has_text="scan.pdf")).to_contain_text("OCR")
     expect(page.get_by_role("alert").filter(has_text="Le quai")).to_contain_text("MEIRa is for English")
     expect(page.get_by_text("Left out: Table of contents")).to_be_visible()
-    screenshot(page, "library.png")
 
     button(page.locator("[class*=st-key-card-story]", has_text=books.TITLE), "Open").click()
     chapters = page.locator(".mei-chapters")
@@ -67,7 +57,7 @@ def test_an_epub_novel_goes_from_upload_through_tagging_to_its_last_chapter(serv
 def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, workspace, page):
     record = workspace.add_story(read_story(books.tei(), "tales.xml"))
     page.goto(server.url)
-    page.locator(f".st-key-contents-{record.id} button:visible").click()
+    page.locator(f".st-key-contents-{record.id} button:visible").click(timeout=READING_MS)
 
     page.get_by_test_id("stRadio").get_by_text("The Island").click()
     expect(page.get_by_label("Title of this chapter")).to_have_value("The Island")
@@ -76,8 +66,6 @@ def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, works
     page.get_by_role("combobox", name="The paragraph or heading").click()
     page.keyboard.type("They landed")
     page.get_by_role("option", name="They landed").click()
-    expect(button(page, "Begin a chapter here")).to_be_visible()
-    screenshot(page, "contents.png")
     button(page, "Begin a chapter here").click()
     expect(page.get_by_label("Title of this chapter")).to_have_value(re.compile("^They landed"))
     page.get_by_label("Title of this chapter").fill("Noon")
@@ -85,16 +73,15 @@ def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, works
     expect(page.get_by_test_id("stRadio")).to_contain_text("Noon")
 
     page.get_by_role("tab", name="Left out").click()
+    expect(page.get_by_text("Keep in the story")).to_have_count(2)
     page.get_by_text("Keep in the story").last.click()
     expect(page.get_by_label("Keep in the story").last).to_be_checked()
-    screenshot(page, "left-out.png")
     button(page, "Save changes").click()
     expect(button(page, "Back to the Library")).to_be_visible()
     story = workspace.story(workspace.stories()[0])
     assert [story.text[start:end] for start, end in story.excluded] == ["By us"]
 
     page.get_by_role("tab", name="Split into stories").click()
-    screenshot(page, "split.png")
     button(page, "Add 3 stories to the Library").click()
     expect(page.get_by_text("Noon (The Quay)")).to_be_visible()
     assert workspace.story(workspace.stories()[2]).text.startswith("They landed at noon.")

@@ -1,5 +1,7 @@
 """A story's contents, within the Library page: its chapters, what is left out, and splitting it into stories."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -34,13 +36,15 @@ def show(record: StoryRecord) -> None:
             st.button("Back to the Library", icon=":material/arrow_back:", on_click=st.query_params.clear)
             if st.button("Open", icon=":material/menu_book:"):
                 go_to(ANNOTATE, record)
-    first, second, third = st.tabs(["Chapters", "Left out", "Split into stories"])
-    with first:
-        chapters.show(draft)
-    with second:
-        left_out.show(draft)
-    with third:
-        splitting.show(record, draft)
+    panels: dict[str, Callable[[Draft], None]] = {
+        "Chapters": chapters.show,
+        "Left out": left_out.show,
+        "Split into stories": partial(splitting.show, record),
+    }
+    for tab, panel in zip(st.tabs(list(panels), key="contents-tab", on_change="rerun"), panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                panel(draft)
 
 
 def _save(record: StoryRecord, draft: Draft) -> None:

@@ -93,13 +93,13 @@ def _add_break(draft: Draft, span: Span) -> None:
         return
     start = found[number].start
     title = textwrap.shorten(tidy(openings[number]), LONGEST_TITLE // 2, placeholder="…") or "Untitled"
-    st.html(excerpt(text, _opening_words(start, found[number].text), _CONTEXT_CHARACTERS))
     st.button(
         "Begin a chapter here",
         icon=":material/call_split:",
         on_click=draft.change,
         args=(lambda story: outline.with_break(story, start, title), start),
     )
+    st.html(excerpt(text, _opening_words(start, found[number].text), _CONTEXT_CHARACTERS))
 
 
 def _opening_words(start: int, paragraph: str) -> Span:
