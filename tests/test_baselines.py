@@ -79,8 +79,7 @@ def test_within_gives_just_that_range(kind, reading):
         for span, entity in tags(model.link(reading, CAST)).items()
         if within.start <= span.start < within.end
     }
-    assert all(within.start <= span.start < within.end for span in part)
-    assert len(part.items() & whole.items()) > len(whole) / 2
+    assert part == whole != {}
 
 
 @pytest.mark.parametrize("kind", KINDS)

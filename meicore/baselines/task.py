@@ -11,7 +11,6 @@ from meicore.meira.fixed import NOBODY, decided_nodes, voiced_nodes
 from meicore.meira.lookup import guess, look_up
 from meicore.meira.network import Network
 from meicore.meira.nodes import SPEAKER
-from meicore.meira.pairs import REACH
 from meicore.meira.reading import MeiraReading
 from meicore.meira.roster import NARRATOR, Roster
 from meicore.meira.study import Study
@@ -19,6 +18,8 @@ from meicore.story import Entity, Mention, Span, Voice
 
 STAGE = "Linking mentions to the cast"
 _DETECTED = 0.5
+_CONTEXT = 2048
+"""How many nodes before a range are linked too, since each choice depends on the last: about 11,000 words."""
 
 
 class Choices(NamedTuple):
@@ -40,7 +41,7 @@ class Task:
     vectors: Tensor
     """(n_placed, identity_width)"""
     designated: dict[int, int]
-    """The one node that is most typical of each placed entity's phrase, and its column."""
+    """The one node that is most typical of each placed entity's phrase, not before the rows if it can be, and its column."""
     fixed: dict[int, int]
     """The column, or NOBODY, of each node that a pin, a decision or a voice settles."""
     decided: dict[int, int]
@@ -60,17 +61,18 @@ def set_task(
     pinned = decided_nodes(reading, cast, ())
     fixed = voiced_nodes(reading, cast, voices) | decided_nodes(reading, cast, decisions)
     decided = {node: column for node, column in fixed.items() if pinned.get(node) != column}
+    wanted = reading.starting_in(within) if within else slice(0, len(reading))
+    rows = slice(max(0, wanted.start - _CONTEXT), wanted.stop)
     placed, designated = [], {}
     vectors = torch.zeros(len(cast), reading.identities.shape[1])
     for column, entity in enumerate(cast):
         phrase = _owned(pinned, column) or _occurrences(study.roster, entity)
         if nodes := [node for node in phrase if fixed.get(node, column) == column] + _owned(decided, column):
-            identities = reading.identities[nodes].float()
-            vectors[column] = identities.mean(0)
-            designated[nodes[int(torch.cosine_similarity(identities, vectors[column]).argmax())]] = column
+            vectors[column] = reading.identities[nodes].float().mean(0)
+            nearby = [node for node in nodes if node >= rows.start] or nodes
+            likeness = torch.cosine_similarity(reading.identities[nearby].float(), vectors[column])
+            designated[nearby[int(likeness.argmax())]] = column
             placed.append(column)
-    wanted = reading.starting_in(within) if within else slice(0, len(reading))
-    rows = slice(max(0, wanted.start - REACH), wanted.stop)
     columns = torch.tensor(placed, dtype=torch.long)
     return Task(reading, network, cast, rows, columns, vectors[columns], designated, fixed, decided)
 
