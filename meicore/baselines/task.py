@@ -41,7 +41,7 @@ class Task:
     vectors: Tensor
     """(n_placed, identity_width)"""
     designated: dict[int, int]
-    """The one node that is most typical of each placed entity's phrase, not before the rows if it can be, and its column."""
+    """Each placed entity's most typical node, not before the rows if it can be, and its column."""
     fixed: dict[int, int]
     """The column, or NOBODY, of each node that a pin, a decision or a voice settles."""
     decided: dict[int, int]
