@@ -6,7 +6,7 @@ from torch.nn.functional import one_hot, pad
 
 from meicore.baselines.task import STAGE, Choices, Task, detected, nobody
 from meicore.meira.fixed import NOBODY
-from meicore.meira.memory import _NEVER_SEEN, Identifier, nodes_since
+from meicore.meira.memory import NEVER_SEEN, Identifier, nodes_since
 from meicore.meira.pairs import bucket
 from meicore.model import Progress, no_progress
 
@@ -76,7 +76,7 @@ class _RunningMemory:
         added = assigned[..., None] * mentions[:, None]
         counts = self._counts + assigned.cumsum(0) - assigned
         memory = (self._totals + added.cumsum(0) - added) / counts[..., None]
-        distance = torch.where(counts > 1, bucket(self._gaps(assigned) - 1), _NEVER_SEEN)
+        distance = torch.where(counts > 1, bucket(self._gaps(assigned) - 1), NEVER_SEEN)
         scores: Tensor = self._identifier(mentions, memory, distance)
         return scores
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from meicore.meira.pairs import bucket
 from meicore.meira.products import Linear
 
-_NEVER_SEEN, _STATIC = 16, 17
+NEVER_SEEN, _STATIC = 16, 17
 _BLOCK = 16
 
 
@@ -53,7 +53,7 @@ def hybrid_scores(identifier: Identifier, mentions: Tensor, initial: Tensor, sta
     totals = _sums_before(added.flatten(1), (start.vectors * start.weights[:, None]).flatten()).view_as(added)
     memory = totals / (start.weights + assigned.cumsum(0) - assigned)[..., None]
     gap = nodes_since(assigned > 0.5)
-    distance = torch.where(gap > len(gap), _NEVER_SEEN, bucket(gap - 1))
+    distance = torch.where(gap > len(gap), NEVER_SEEN, bucket(gap - 1))
     scores: Tensor = (identifier(mentions, initial) + identifier(mentions, memory, distance)) / 2
     return scores
 

@@ -13,6 +13,7 @@ from meicore.evaluation.gold import closest_span
 from meicore.formats.naming import designative_phrase
 from meicore.meira.claims import LIKELY, Claim, Claims, stake_claims
 from meicore.meira.contenders import Contenders
+from meicore.meira.described import described_entities
 from meicore.meira.document import Document, prepare
 from meicore.meira.encoder import Encoder
 from meicore.meira.fixed import NOBODY
@@ -37,6 +38,7 @@ class Hearing:
     example: Example
     reading: MeiraReading
     roster: Roster
+    described: list[Entity]
     clusters: Tensor
     """Each node's gold cluster."""
 
@@ -66,13 +68,15 @@ def make_hearing(example: Example, document: Document, reading: MeiraReading) ->
     for node in ((clusters >= len(example.clusters)) & (nodes.kind != SPEAKER)).nonzero()[:, 0].tolist():
         head = head_word(document, int(nodes.first[node]), int(nodes.last[node]))
         clusters[node] = by_head.get(head, int(clusters[node]))
-    return Hearing(example, reading, Roster(reading), clusters)
+    roster = Roster(reading)
+    return Hearing(example, reading, roster, list(described_entities(reading, roster)), clusters)
 
 
 def hearing_losses(referee: Referee, network: Network, hearing: Hearing) -> dict[str, Tensor]:
     """Link a random cast, typed or pinned, sometimes with corrections or a settled opening."""
     reading, cast = hearing.reading, _random_cast(hearing.example)
-    claims = stake_claims(reading, hearing.roster, cast)
+    described = [entity for entity in hearing.described if random.random() < 0.8]
+    claims = stake_claims(reading, hearing.roster, cast, described=described)
     column_of, mergers = _identify_rivals(hearing.clusters, claims, [int(entity.id) for entity in cast])
     if random.random() < 0.5:  # as in the second linking
         claims = claims.merged(mergers)
