@@ -14,8 +14,8 @@ class Desk {
     this.scrollTop = 0;
     this.find = (selector) => root.querySelector(selector);
     this.passage = new Passage(this.find(".mei-text"), this.find(".mei-scroll"));
-    this.outbox = new Outbox(data.desk, (batch) => this.setState("outbox", batch), () => this.draw());
-    this.viewpoint = new Viewpoint(data.opening.start, (view) => this.setState("view", view));
+    this.outbox = new Outbox(data.desk, (batch) => this.send("outbox", batch), () => this.draw());
+    this.viewpoint = new Viewpoint(data.opening.start, (view) => this.send("view", view));
     this.marks = new Marks();
     this.selected = new Selected(this);
     this.editor = new Editor(this);
@@ -39,6 +39,11 @@ class Desk {
     this.draw();
     if (!old || isNewLink) this.showOpening(data.opening);
     if (arrive || (this.awaitsQueue && this.queue().length)) this.resume(arrive);
+  }
+
+  // From another page of the app, this would run the desk's fragment, and could take a click there along with it.
+  send(name, value) {
+    if (location.pathname === this.path) this.setState(name, value);
   }
 
   mount(isReturning) {
