@@ -27,14 +27,13 @@ def annotations(draw):
     mentions = []
     for span in draw(several):
         entity = draw(st.sampled_from([None, *(entity.id for entity in entities)]))
-        crosses = any(span.crosses(mention.span) for mention in mentions)
-        status = Status.REJECTED if crosses else draw(st.sampled_from(Status))
+        status = draw(st.sampled_from(Status))
         mentions.append(Mention(*span, text[slice(*span)], entity, draw(st.none() | st.floats(0, 1)), status))
     story = Story(text, draw(st.just("") | WORDS), draw(several))
     who = st.sampled_from([None, *(entity.id for entity in entities)])
     voices = draw(st.lists(st.builds(Voice, spans, st.sampled_from(Role), who, st.sampled_from(Status)), max_size=2))
     model, version = draw(st.none() | WORDS), draw(st.none() | WORDS)
-    return Annotation(story, entities, tuple(mentions), draw(several), model, version, tuple(voices))
+    return Annotation(story, entities, tuple(mentions), draw(several), model, version, tuple(voices), draw(several))
 
 
 @st.composite
@@ -88,7 +87,6 @@ def test_a_file_without_reviewed_is_gold_only_if_nothing_is_suggested():
         (document({"entity": "Bea"}), "no entity has the id 'Bea'"),
         (document({"status": "sure"}), "'adjudicated'"),
         (document({"confidence": 98}), "confidence"),
-        (document({"start": 0, "end": 10}, {"start": 1, "end": 2}, {}), "0:10 and 9:12 cross"),
         (document(reviewed=[[0, 99]]), "0:99"),
         (document(entities=[{"name": "Ada", "pins": [[20, 23]]}]), "a pin of 'Ada'"),
         (document(entities=[{"name": "Ada"}, {"name": "Ada"}]), "2 entities with the id 'Ada'"),

@@ -78,6 +78,7 @@ class _Document(_Cast):
     sections: tuple[_Section, ...] = ()
     matter: tuple[_Matter, ...] = ()
     reviewed: tuple[Span, ...] | None = None
+    untagged: tuple[Span, ...] = ()
     model: str | None = None
     model_version: str | None = None
     annotator: str | None = None
@@ -107,6 +108,7 @@ def dumps(content: Annotation | Work) -> str:
         "excluded": _compact(annotation.story.excluded),
         **_outline_fields(annotation.story),
         "reviewed": _compact(annotation.reviewed),
+        **({"untagged": _compact(annotation.untagged)} if annotation.untagged else {}),
         "entities": _one_a_line(_entity_fields(entity, work) for entity in annotation.entities),
         "mentions": _one_a_line(_mention_fields(mention, work) for mention in annotation.mentions),
         "voices": _one_a_line(map(_voice_fields, annotation.voices)),
@@ -200,12 +202,16 @@ def _annotation(document: _Document, filename: str) -> Annotation:
     story = _story(document, filename)
     entities = _entities(document, filename)
     reviews = (span for spans in (document.reviewed, *(e.reviewed for e in document.entities)) for span in spans or ())
-    _check_ranges([*story.excluded, *(m.span for m in story.matter), *reviews], story.text, f"{filename}, a range")
+    _check_ranges(
+        [*story.excluded, *document.untagged, *(m.span for m in story.matter), *reviews],
+        story.text,
+        f"{filename}, a range",
+    )
     ids = {None, *(entity.id for entity in entities)}
     mentions = _mentions(document.mentions, story.text, ids, f"{filename}, mentions")
-    _check_nesting(mentions, filename)
     voices = tuple(_voice(v, story.text, ids, f"{filename}, voices[{at}]") for at, v in enumerate(document.voices))
-    return Annotation(story, entities, mentions, _reviewed(document), document.model, document.model_version, voices)
+    made_by = document.model, document.model_version
+    return Annotation(story, entities, mentions, _reviewed(document), *made_by, voices, document.untagged)
 
 
 def _story(document: _Document, filename: str) -> Story:
@@ -261,20 +267,6 @@ def _check_ranges(spans: Iterable[Span], text: str, where: str) -> None:
     for start, end in spans:
         if not 0 <= start < end <= len(text):
             raise MeiError(f"{where}: {start}:{end} is not in the text. It needs 0 <= start < end <= {len(text)}.")
-
-
-def _check_nesting(mentions: Iterable[Mention], filename: str) -> None:
-    enclosing: list[Span] = []
-    standing = (mention.span for mention in mentions if mention.status != Status.REJECTED)
-    for span in sorted(standing, key=lambda span: (span.start, -span.end)):
-        while enclosing and enclosing[-1].end <= span.start:
-            enclosing.pop()
-        if enclosing and (outer := enclosing[-1]).crosses(span):
-            raise MeiError(
-                f"{filename}: the mentions at {outer.start}:{outer.end} and {span.start}:{span.end} cross. "
-                "Resize one so that they nest or stand apart."
-            )
-        enclosing.append(span)
 
 
 def _reviewed(document: _Document) -> tuple[Span, ...]:

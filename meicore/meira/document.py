@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from meicore.story import Story
-from meicore.text.quotations import Quotation, find_quotations
+from meicore.text.quotations import Quotation, unify_quotations
 from meicore.text.words import Words, sentence_starts, split_words
 
 WINDOW_SUBWORDS = 446
@@ -40,13 +40,10 @@ class Document:
 
 def prepare(story: Story, tokenizer: Tokenizer) -> Document:
     words = split_words(story.text, story.excluded)
-    quotations = find_quotations(words)
+    quotations = unify_quotations(words)
     quotation = torch.full((len(words),), -1)
     for number, (first, last) in enumerate(quotations):
         quotation[first : last + 1] = number
-        words.forms[first] = '"'
-        if words.forms[last] == "'":
-            words.forms[last] = '"'
     bounds = np.array([*sentence_starts(words), len(words)])
     sentence = torch.from_numpy(np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)))
     return Document(words, quotations, sentence, quotation, list(_windows(words, bounds, tokenizer)))

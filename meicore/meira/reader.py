@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from time import monotonic
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -115,6 +116,9 @@ def _propose(document: Document, window: Window, logits: Tensor) -> tuple[Nodes,
     for at, pair in enumerate(pairwise(document.words.forms[window.words]), 1):
         if stands_for_a_possession(*pair):  # the corpora leave these unmarked
             by_span[at, 0] = _SURE
+    words = document.words
+    # The quotation marks that stand in for a dash have no width in the text.
+    by_span[np.equal(words.starts[window.words], words.ends[window.words])] = -np.inf
     spans = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda span: by_span[span[0], span[1] - span[0]])
     best_by_head = {head_word(document, a + offset, b + offset): (a + offset, b + offset) for a, b in spans}
     nodes = list_nodes(document, window.words, best_by_head.values())

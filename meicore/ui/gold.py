@@ -18,7 +18,7 @@ _NOTES_SHOWN = 5
 
 def describe(gold: GoldRecord, record: StoryRecord) -> str:
     origin = f"by {gold.annotator}, {local_time(gold.created_at)}" if gold.annotator else "model-labelled"
-    return origin if gold.revision_id == record.revision_id else f"{origin}, on an earlier text"
+    return origin if gold.revision_id == record.revision_id else f"{origin}, on an earlier revision"
 
 
 def save_button(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:

@@ -118,7 +118,7 @@ def test_names_stay_text_and_an_error_in_old_gold_opens_at_its_new_place(server,
     page.goto(f"{server.url}/evaluate?story={record.id}")
     choose_other_model(page, "Names")
     expect(page.locator(".ytick text")).to_have_text([f"{name} (1)"], timeout=LOADING_MS)
-    expect(page.get_by_text("saved on an earlier text")).to_be_visible()
+    expect(page.get_by_text("saved on an earlier revision")).to_be_visible()
     point_at(page, cells(page).first, click=True)
     expect(page.get_by_role("heading", name=f"{name}, alone")).to_be_visible()
     page.get_by_role("link", name="Missed ![x]").click()

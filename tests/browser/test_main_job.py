@@ -101,7 +101,7 @@ def test_a_pasted_story_is_tagged_corrected_saved_and_scored_across_a_restart(se
     assert [m["entity"] for m in exported["mentions"] if m["start"] == STORY.index("She")] == ["Tom"]
 
     page.get_by_role("link", name="Evaluate").click()
-    cells = page.locator(".heatmap-label text").filter(has_text=re.compile(r"\d"))
+    cells = page.locator(".bartext").filter(has_text=re.compile(r"\d"))
     expect(cells).to_have_count(4)
     # A model that had seen the three contrary corrections would score 1.
     assert all(0.3 < float(f1) < 1 for f1 in cells.all_text_contents())

@@ -99,7 +99,7 @@ def caveats_of(trial: Trial, *outcomes: Outcome) -> list[str]:
     if (share := reviewed_share(outcomes[0].gold)) < _NEARLY_ALL:
         notes.append(f"Only reviewed passages count, and they are {100 * share:.2g}% of the story.")
     if trial.gold.revision_id != trial.record.revision_id:
-        notes.append("This gold was saved on an earlier text, and is scored on that.")
+        notes.append("This gold was saved on an earlier revision, and is scored on that.")
     if len(outcomes[0].ranked) > MOST_ROWS:
         notes.append(f"The grid has the {MOST_ROWS} most mentioned entities; Macro-F1 and Micro-F1 are for them all.")
     if any(outcome.untagged for outcome in outcomes):
