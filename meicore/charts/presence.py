@@ -69,6 +69,7 @@ def per_chapter(counts: pd.DataFrame, measure: str, colours: Colours) -> go.Figu
             ],
             hoverinfo="text",
             marker_color=colours.get(name, INK),
+            marker_line_width=0,
         )
     in_rows(figure, names, 68)
     across = {"xref": "paper", "x0": 0, "x1": 1, "type": "line", "line": {"width": 1, "color": RULE}}

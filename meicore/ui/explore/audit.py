@@ -112,12 +112,12 @@ def _results(scene: Scene, audit: Audit) -> None:
         "it found. Both are for its answer before your corrections. In brackets are 95% intervals: a character who is "
         "seldom in the sample gets wide ones."
     )
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([4, 5], gap="large")
     with left:
         basis = f"corrected by an audit of {counted(len(audit.sample), 'random passage')}"
         whole = Scene(scene.record, scene.whole, scene.whole, scene.colours, audit)
         whole.figure(error_bars(ranked, scene.colours), "Mentions, with error bars", basis=basis)
-    with right:
+    with right, st.container(key="explore-audited"):
         shown = pd.concat([table.iloc[-1:], ranked])
         measures = {"corrected_count": "Corrected", "precision": "Precision", "recall": "Recall"}
         shown = shown.assign(**{name: [interval(row, name) for row in shown.itertuples()] for name in measures})

@@ -68,7 +68,7 @@ def _standing(scene: Scene) -> None:
     if scene.whole.is_checked:
         st.badge("Checked throughout", icon=":material/check:", color="green")
     elif scene.is_audited:
-        st.badge("Audited: corrected counts are under Error bars", icon=":material/straighten:", color="blue")
+        st.badge("Audited estimates: see Error bars", icon=":material/straighten:", color="blue")
     else:
         advice = "The model makes mistakes. Under **Error bars** you can measure how many."
         st.badge("Counts are the model’s estimate", icon=":material/info:", color="orange", help=advice)
