@@ -15,10 +15,10 @@ def checked_url(url: str) -> str:
     """The address in one form, with the usual `/v1` if it has no path."""
     try:
         parts = urlsplit(url.strip())
-        is_valid = parts.scheme in ("http", "https") and re.fullmatch(r"[a-z0-9_.:-]+", parts.hostname or "")
-        is_valid = is_valid and parts.port != 0 and not re.search(r"[\s\\]", url.strip())
+        has_host = bool(re.fullmatch(r"[a-z0-9_.:-]+", parts.hostname or "")) and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and has_host and not re.search(r"[\s\\]", url.strip())
     except ValueError:
-        is_valid = None
+        is_valid = False
     # The address is stored and shown, and may be a mistyped key, so no message repeats it.
     if not is_valid:
         raise MeiError("That is not a server's address. Give one such as http://localhost:11434/v1.")

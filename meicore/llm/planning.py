@@ -54,4 +54,4 @@ def forecast(task: Task, target: Span | Sequence[Span], context: int) -> tuple[i
 
 def _reply_tokens(task: Task, passage: Passage) -> int:
     copied = task.copies * estimate_tokens(task.script.wording(passage.span))
-    return round(copied) + task.span_tokens[1] * len(passage.asked) + task.note_tokens
+    return round(copied + task.span_tokens[1] * len(passage.asked)) + task.note_tokens

@@ -40,7 +40,8 @@ class SecondOpinion:
     ) -> list[Span]:
         """MEIRa lists a few hundred doubts at a time. Taking those as settled brings up the next."""
         listed: dict[Span, Mention] = {}
-        candidates, chosen = set(self._candidates), []
+        chosen: list[Span] = []
+        candidates = set(self._candidates)
         while len(chosen) < self._budget:
             settled = [*decisions, *(replace(mention, status=Status.CHECKED) for mention in listed.values())]
             doubts = self._meira.doubts(self._reading, cast, settled, voices, progress)

@@ -29,7 +29,7 @@ class Choice(Task):
         "one's number. Then under \"answers\" go through the keys in order, and join each to its entity's "
         "number. Skip the keys of anything outside the cast, but always end with the last key, joined to 0 if need be."
     )
-    span_tokens = (4, 2)
+    span_tokens = (4.5, 1.5)
     most_asked = len(_KEYS)
 
     def ask(self, passage: Passage) -> Question:

@@ -50,7 +50,7 @@ class Task(ABC):
     examples: ClassVar[tuple[Example, ...]] = EXAMPLES
     copies: ClassVar[float] = 0
     """Tokens of reply for each token of the passage."""
-    span_tokens: ClassVar[tuple[int, int]] = (0, 0)
+    span_tokens: ClassVar[tuple[float, float]] = (0, 0)
     """Tokens of prompt, and of reply, for each mention asked about."""
     most_asked: ClassVar[int] = 200
     needs_overlap: ClassVar[bool] = True
