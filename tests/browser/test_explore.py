@@ -155,3 +155,14 @@ def test_an_audit_finds_the_errors_and_writes_the_methods(explore, page):
     expect(page.locator(".st-key-explore-methods")).to_contain_text("the model meira-h (version 1)")
     expect(page.get_by_text("Checked throughout")).to_be_visible()
     assert len(desk.sheet().gold().mentions) == 5
+
+
+def test_the_whole_library_is_searched_and_a_row_of_another_story_fixed(explore, workspace, page):
+    other = workspace.desk(shelve(workspace, tagged("N“The umbrella is yours/O.”", "A Sequel")))
+    explore()
+    page.get_by_text("Search the whole library").click()
+    expect(page.get_by_text("33 mentions of Mr. Orrin in 2 stories")).to_be_visible()
+
+    page.get_by_label("Fix “yours”").select_option(label="Spoken by Ruth")
+    expect(page.locator(".line", has_text="A Sequel").locator(".speaker")).to_have_text("Ruth")
+    assert [voice.entity for voice in other.sheet().decided_voices] == ["Ruth"]
