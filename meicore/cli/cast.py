@@ -6,6 +6,7 @@ from meicore.cli.options import Format
 from meicore.cli.output import check_output, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
+from meicore.readings import read_once
 from meicore.story import Annotation
 
 
@@ -28,7 +29,7 @@ def cast(
     story = options.open_story(story_path)
     with progress_bar() as progress:
         loaded = meicore.load(model, fast=fast, encoder=encoder).model
-        suggestions = loaded.suggest_cast(loaded.read(story, progress), progress)
+        suggestions = loaded.suggest_cast(read_once(loaded, story, progress), progress)
     if not suggestions:
         raise MeiError("No entity stands out in this story. Name the ones that you want, with `mei tag -e NAME`.")
     untagged = Annotation(story, tuple(s.entity for s in suggestions), (), (), loaded.name, loaded.version)

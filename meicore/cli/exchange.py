@@ -42,7 +42,7 @@ def import_(
 
     failures = 0
     texts = {path.with_suffix(".txt") for path in paths if path.suffix.lower() == ".ann"}
-    with _workspace() as workspace:
+    with open_workspace() as workspace:
         importer, at_work = workspace.importer(), workspace.annotators()[0].name
         others: set[str | None] = set()
         for path in (path for path in paths if path not in texts):
@@ -79,8 +79,8 @@ def export(
         raise MeiError("Give --annotator or --gold, not both: a gold version has its own annotator.")
     format_ = options.choose_format(format_, output, Format.JSON)
     check_output(output, [data_home() / f"{DATABASE_FILE}{ending}" for ending in ("", "-wal", "-shm")])
-    with _workspace() as workspace:
-        record = _story(workspace, title)
+    with open_workspace() as workspace:
+        record = find_story(workspace, title)
         version = _version(workspace, record, annotator, gold)
         work = workspace.versions.work(record, version)
     write_output(dumps(work, format_), output)
@@ -94,14 +94,14 @@ def revise(
 ) -> None:
     """Correct a story's text, and carry everyone's work over to it. Lists what could not move."""
     corrected = options.open_story(path)
-    with _workspace() as workspace:
-        record = _story(workspace, title)
+    with open_workspace() as workspace:
+        record = find_story(workspace, title)
         notes = workspace.revise(record, corrected)
     _print([str(note) for note in notes])
     notice(f"“{record.title}” is corrected, and all work {'not listed ' if notes else ''}is carried over as it was.")
 
 
-def _workspace() -> closing[Workspace]:
+def open_workspace() -> closing[Workspace]:
     from meicore.workspace import Workspace
 
     return closing(Workspace(data_home()))
@@ -111,7 +111,7 @@ def _print(lines: Sequence[str]) -> None:
     write_output("".join(f"{printable(' '.join(line.splitlines()))}\n" for line in lines), None)
 
 
-def _story(workspace: Workspace, title: str) -> StoryRecord:
+def find_story(workspace: Workspace, title: str) -> StoryRecord:
     records, title = workspace.stories(), options.as_typed(title)
     if not records:
         raise MeiError("The library is empty. Add a story with `mei import`, or set MEI_HOME to your data folder.")

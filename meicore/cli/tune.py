@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from meicore.cli.exchange import _story, _workspace
+from meicore.cli.exchange import find_story, open_workspace
 from meicore.cli.options import as_typed
 from meicore.cli.output import notice, write_output
 from meicore.cli.progress import progress_bar
@@ -22,8 +22,8 @@ _FEW_MENTIONS = 1_000
 def choose_gold(titles: list[str], names: list[str], files: list[Path]) -> list[Source]:
     sources = [source for path in dict.fromkeys(files) for source in file_gold(path)]
     if titles or names or not files:
-        with _workspace() as workspace:
-            records = [_story(workspace, title) for title in titles] or workspace.stories()
+        with open_workspace() as workspace:
+            records = [find_story(workspace, title) for title in titles] or workspace.stories()
             names = [as_typed(name) for name in names]
             sources += library_gold(workspace.versions, records, names, chosen=bool(titles))
     if not sources:

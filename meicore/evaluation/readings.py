@@ -6,6 +6,7 @@ from pathlib import Path
 
 from meicore.evaluation.gold import gold_spans
 from meicore.model import Model, Progress, Reading, no_progress
+from meicore.readings import read_once
 from meicore.story import Annotation, Span, Story
 
 
@@ -17,10 +18,12 @@ def read_for_scoring(
     cache: Path | None = None,
     progress: Progress = no_progress,
 ) -> Reading:
-    """With `gold_mentions`, the gold's spans replace the model's own. Any other reading is kept in `cache`."""
+    """With `gold_mentions`, the gold's spans replace the model's own. Any other reading is kept, in `cache` if given."""
     if gold_mentions:
         return model.read(gold.story, progress, spans=gold_spans(gold))
-    return model.read(gold.story, progress, folder=cache and reading_folder(cache, model, gold.story))
+    if cache:
+        return model.read(gold.story, progress, folder=reading_folder(cache, model, gold.story))
+    return read_once(model, gold.story, progress)
 
 
 def reading_folder(cache: Path, model: Model, story: Story, spans: Sequence[Span] | None = None) -> Path:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from time import monotonic
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -111,16 +110,21 @@ def _find_nodes(
     return nodes, network.node_vectors(window, words, nodes), odds
 
 
+def proposed_spans(document: Document, window: Window, logits: Tensor) -> list[tuple[int, int]]:
+    """The best span for each head word, as its first and last word in the document."""
+    words, by_span = document.words, logits.numpy()
+    ranked = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda span: by_span[span[0], span[1] - span[0]])
+    spans = [(first + window.words.start, last + window.words.start) for first, last in ranked]
+    # The quotation marks that stand in for a dash have no width in the text.
+    visible = (span for span in spans if words.starts[span[0]] < words.ends[span[0]])
+    return list({head_word(document, *span): span for span in visible}.values())
+
+
 def _propose(document: Document, window: Window, logits: Tensor) -> tuple[Nodes, Tensor]:
-    offset, by_span = window.words.start, logits.numpy()
     for at, pair in enumerate(pairwise(document.words.forms[window.words]), 1):
         if stands_for_a_possession(*pair):  # the corpora leave these unmarked
-            by_span[at, 0] = _SURE
-    words = document.words
-    # The quotation marks that stand in for a dash have no width in the text.
-    by_span[np.equal(words.starts[window.words], words.ends[window.words])] = -np.inf
-    spans = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda span: by_span[span[0], span[1] - span[0]])
-    best_by_head = {head_word(document, a + offset, b + offset): (a + offset, b + offset) for a, b in spans}
-    nodes = list_nodes(document, window.words, best_by_head.values())
+            logits[at, 0] = _SURE
+    nodes = list_nodes(document, window.words, proposed_spans(document, window, logits))
     is_mention = nodes.kind != SPEAKER
-    return nodes, logits[nodes.first - offset, (nodes.last - nodes.first) * is_mention].sigmoid() * is_mention
+    own = logits[nodes.first - window.words.start, (nodes.last - nodes.first) * is_mention]
+    return nodes, own.sigmoid() * is_mention

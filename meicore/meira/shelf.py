@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -64,7 +65,7 @@ class Shelf:
             return None
 
     def _save(self, name: str, tensors: dict[str, Tensor]) -> bool:
-        partial = self._folder / f"{name}.partial"
+        partial = self._folder / f"{uuid4().hex}.partial"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             save_file({key: value.cpu().contiguous() for key, value in tensors.items()}, partial)

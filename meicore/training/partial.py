@@ -7,13 +7,11 @@ from torch import Tensor
 
 from meicore.meira.document import Document, Window
 from meicore.meira.nodes import SPEAKER, Nodes, head_word, list_nodes
-from meicore.meira.proposal import best_spans
+from meicore.meira.reader import proposed_spans
 from meicore.story import Span
 from meicore.text.ranges import covers
 from meicore.training.corpora import Example
 from meicore.training.targets import UNKNOWN, WordSpan, make_targets, mention_words
-
-_WEAKEST_PROPOSAL = -1.5
 
 
 class Relations(NamedTuple):
@@ -36,7 +34,7 @@ class PartialLabels:
     def choose_nodes(self, window: Window, logits: Tensor) -> Nodes:
         """The marked mentions, and the proposals that are not just one of those with other edges."""
         marked = {(a, b) for a, b in self.mentions if window.words.start <= a <= b < window.words.stop}
-        proposed = self._proposals(window, logits.amax(-1).cpu())
+        proposed = set(proposed_spans(self._document, window, logits.amax(-1).cpu()))
         missed, unmarked = marked - proposed, proposed - marked
         heads = {head_word(self._document, *span) for span in missed}
         wrong = {s for s in unmarked if head_word(self._document, *s) in heads or any(_cross(s, m) for m in missed)}
@@ -68,12 +66,6 @@ class PartialLabels:
         same = marked[:, None] & (clusters[:, None] == clusters)
         apart = outside[:, clusters]
         return Relations(same, (apart | apart.T) & ~same)
-
-    def _proposals(self, window: Window, logits: Tensor) -> set[WordSpan]:
-        """The best span for each head word, as in reading."""
-        ranked = sorted(best_spans(logits, _WEAKEST_PROPOSAL), key=lambda s: float(logits[s[0], s[1] - s[0]]))
-        spans = [(first + window.words.start, last + window.words.start) for first, last in ranked]
-        return set({head_word(self._document, *span): span for span in spans}.values())
 
 
 def _cross(one: WordSpan, other: WordSpan) -> bool:

@@ -11,6 +11,7 @@ from meicore.evaluation.agreement import Disagreement, Tag
 from meicore.formats import csv
 from meicore.store import StoryRecord
 from meicore.ui.excerpts import excerpt
+from meicore.ui.once import once
 from meicore.ui.session import EVALUATE, go_to, workspace
 from meicore.ui.widgets import attempt, counted, download, literal, reported
 from meicore.workspace.adjudication import Adjudication
@@ -128,8 +129,7 @@ class _Steps:
                 format_func=lambda id_: cast[id_].name,
                 placeholder="Another entity",
                 label_visibility="collapsed",
-                key=(other_key := f"{key}-other-{hash(chosen)}"),
-                on_change=lambda: attempt(self._choose_other, disagreement, Tag(span, st.session_state[other_key])),
+                **once("other", (key, chosen), lambda id_: attempt(self._choose_other, disagreement, Tag(span, id_))),
             )
             arguments = (self._adjudication.choose, {disagreement: None})
             st.button("Clear choice", type="tertiary", disabled=chosen is None, on_click=attempt, args=arguments)

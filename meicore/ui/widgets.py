@@ -70,7 +70,7 @@ def model_label(name: str) -> str:
     return Path(name).name if Path(name).is_absolute() else name
 
 
-def download(label: str, record: StoryRecord, ending: str, content: Callable[[], str]) -> None:
+def download(label: str, record: StoryRecord, ending: str, content: Callable[[], str | bytes]) -> None:
     name = (re.sub(r"\W+", "-", record.title).strip("-") or "story") + ending
     st.download_button(label, content, name, key=f"download-{label}-{name}", on_click="ignore", type="tertiary")
 

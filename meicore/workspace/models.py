@@ -7,13 +7,13 @@ from typing import Any
 
 from meicore.errors import MeiError
 from meicore.model import Cost, Model, Progress, Reading, Suggestion
+from meicore.readings import Readings, is_finished
 from meicore.store import Run, Store, StoryRecord
 from meicore.story import Story
 from meicore.tagger import DEFAULT_MODEL, make_cast
 from meicore.workspace.catalogue import Catalogue, Loader, load_model, sized
 from meicore.workspace.desk import Desk
 from meicore.workspace.jobs import Job, Jobs, Rank, Result
-from meicore.workspace.readings import Readings, is_finished
 from meicore.workspace.relinking import Engine, Relinker
 from meicore.workspace.tagging import Outcome, Tagging
 from meicore.workspace.tickets import Task, Ticket, Tickets, job_name

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from meicore.errors import MeiError
 from meicore.model import Doubt, Model, Progress, Reading, no_progress
+from meicore.readings import is_finished
 from meicore.store import Run
 from meicore.story import Span, Story
 from meicore.tagger import make_cast
 from meicore.workspace.desk import Desk
 from meicore.workspace.guesses import Guesses, difference, guesses_of, shown_in
-from meicore.workspace.readings import is_finished
 from meicore.workspace.sheet import Sheet
 from meicore.workspace.watching import Stage, Watch
 
@@ -63,7 +63,7 @@ class Relinker:
         with self._changed:
             sheet = desk.sheet()
             watch = self._watches.pop(desk.record.id, None)
-            if watch is None or watch.sheet.run_id != sheet.run_id:
+            if watch is None or watch.sheet.run_id != sheet.run_id or watch.desk.record != desk.record:
                 watch = Watch(desk, sheet)
             if watch.sheet.basis != sheet.basis or wants_queue > watch.wants_queue:
                 watch.edited_at, watch.is_unavailable = monotonic(), False

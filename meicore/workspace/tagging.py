@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from meicore.llm.files import replace_file
 from meicore.model import Cost, Model, Progress
+from meicore.readings import Readings, is_finished
 from meicore.store import DeskRecord
 from meicore.story import Span
 from meicore.tagger import make_cast
 from meicore.workspace.desk import Desk
-from meicore.workspace.readings import Readings, is_finished
 from meicore.workspace.sheet import Sheet
 
 FIRST_PREVIEW_SECONDS = 2.0

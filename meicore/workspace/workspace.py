@@ -7,6 +7,7 @@ from pathlib import Path
 
 from meicore.errors import MeiError
 from meicore.paths import DATABASE_FILE
+from meicore.readings import FOLDER, Readings
 from meicore.store import Annotator, DeskRecord, Store, StoryRecord
 from meicore.store.history import History
 from meicore.story import Annotation, Chapter, Story
@@ -17,7 +18,6 @@ from meicore.workspace.desk import Desk
 from meicore.workspace.importing import FIRST_ANNOTATOR, Importer, annotator_name
 from meicore.workspace.models import Loader, Models, load_model
 from meicore.workspace.outlining import set_outline
-from meicore.workspace.readings import Readings
 from meicore.workspace.revising import revise
 from meicore.workspace.splitting import split
 from meicore.workspace.versions import Version, Versions
@@ -33,7 +33,7 @@ class Workspace:
     def __init__(self, home: Path, load: Loader = load_model) -> None:
         self.home = home
         self._store = Store(home / DATABASE_FILE)
-        self._readings = Readings(home / "readings")
+        self._readings = Readings(home / FOLDER)
         self._open_desk = lru_cache(_OPEN_DESKS)(self._new_desk)
         self.models = Models(self._store, self._readings, load)
         self._warnings: dict[int, str | None] = {}

@@ -10,10 +10,10 @@ from meicore.errors import MeiError
 from meicore.meira import reader
 from meicore.meira.weights import shipped_weights
 from meicore.model import no_progress
+from meicore.readings import Readings
 from meicore.story import Annotation, Entity, Role, Span, Story
 from meicore.workspace import jobs, tagging
 from meicore.workspace.catalogue import load_model
-from meicore.workspace.readings import Readings
 
 FAST = "meira-h-fast"
 TEXT = "Ada Vale came down to the quay. She waved to Tom, and Tom waved back. Then Ada ran home, and Tom followed Ada."

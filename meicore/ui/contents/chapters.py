@@ -12,6 +12,7 @@ from meicore.text.chapters import chapter_spans
 from meicore.text.headings import LONGEST_TITLE, tidy
 from meicore.ui.contents.draft import Draft
 from meicore.ui.excerpts import excerpt
+from meicore.ui.once import once
 from meicore.ui.widgets import counted, literal
 
 _CONTEXT_CHARACTERS = 110
@@ -44,14 +45,11 @@ def _size(words: int) -> str:
 
 
 def _edit(draft: Draft, section: Chapter, span: Span, *, is_first: bool) -> None:
-    key, text = f"contents-title-{section.start}-{draft.edits}", draft.story.text
-    st.text_input(
-        "Title of this chapter",
-        section.title,
-        key=key,
-        on_change=draft.change,
-        args=(lambda story: outline.with_break(story, section.start, st.session_state[key]),),
-    )
+    def retitle(title: str) -> None:
+        draft.change(lambda story: outline.with_break(story, section.start, title))
+
+    text = draft.story.text
+    st.text_input("Title of this chapter", section.title, **once("contents-title", (section, draft.edits), retitle))
     told = ranges.told_within(draft.story, span)
     st.caption("It begins at the marked words.")
     if first := next(blocks(text, told or span), None):

@@ -11,7 +11,7 @@ from meicore.evaluation.errors import ErrorType
 from meicore.story import Annotation, Span
 from meicore.text.alignment import Alignment
 from meicore.ui.excerpts import excerpt
-from meicore.ui.session import ANNOTATE, workspace
+from meicore.ui.session import ANNOTATE, passage_query, workspace
 from meicore.ui.widgets import literal
 from meicore.workspace.evaluating import Trial
 
@@ -69,4 +69,4 @@ def _address(trial: Trial, gold: Annotation, span: Span) -> dict[str, str]:
     if trial.gold.revision_id != trial.record.revision_id:
         moves = _alignment(gold.text, workspace().story(trial.record).text)
         span = moves.phrase(span) or Span(moves.position(span.start), moves.position(span.start))
-    return {"story": str(trial.record.id), "at": f"{span.start}-{span.end}"}
+    return passage_query(trial.record, span)

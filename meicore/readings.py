@@ -9,11 +9,16 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
+from meicore.errors import MeiError
 from meicore.model import Model, Progress, Reading
+from meicore.paths import data_home
 from meicore.story import Story
 
 MAX_CACHE_BYTES = 4 * 10**9
+FOLDER = "readings"
 _HELD_IN_MEMORY = 2
+_WORTH_KEEPING = 5_000
+"""In characters. Outside the app a shorter story leaves nothing on disk, as a program may tag millions."""
 _FINISHED = "finished"
 """An empty file among the model's own, by which a page can tell without the model."""
 
@@ -22,14 +27,23 @@ def is_finished(reading: Reading) -> bool:
     return reading.read_to >= len(reading.story.text)
 
 
+def read_once(model: Model, story: Story, progress: Progress) -> Reading:
+    """For commands and the library, which share the app's readings and also work with no data folder."""
+    try:
+        readings = _readings_in(data_home()) if len(story.text) >= _WORTH_KEEPING else None
+    except MeiError:
+        readings = None
+    return readings.get(model, story, progress) if readings else model.read(story, progress)
+
+
 class Readings:
-    """Past the size cap, those used longest ago go first. One thread at a time may call `get`, and any the rest."""
+    """Past the size cap, those used longest ago go first. It is safe to share between threads."""
 
     def __init__(self, folder: Path, max_bytes: int = MAX_CACHE_BYTES) -> None:
         self._root = folder
         self.max_bytes = max_bytes
         self._held: dict[Path, Reading] = {}
-        self._in_use: Path | None = None
+        self._in_use: set[Path] = set()
         self._lock = Lock()
 
     def has(self, story: Story, reader: str) -> bool:
@@ -43,19 +57,21 @@ class Readings:
         return bool(self._folders(story))
 
     def get(self, model: Model, story: Story, progress: Progress) -> Reading:
-        folder = self._in_use = self._folder(story, model.reader)
+        folder = self._folder(story, model.reader)
+        self._in_use.add(folder)
         try:
             reading = self._held.get(folder)
             if reading is None or not is_finished(reading):
+                _copy_if_shipped(model, story, folder)
                 reading = model.read(story, progress, folder=folder)
             self._keep(folder, reading)
             return reading
         finally:
             # The story may have been forgotten meanwhile, and the model have written to its folder since.
-            if self._in_use is None:
+            if folder not in self._in_use:
                 self._discard(folder)
             self._trim()
-            self._in_use = None
+            self._in_use.discard(folder)
 
     def recall(self, model: Model, story: Story, *, afresh: bool = False) -> Reading | None:
         """As much as has been read. Of a story that is being read, `afresh` gets the very latest."""
@@ -77,16 +93,14 @@ class Readings:
         return sum(size for _, _, size in self._entries())
 
     def forget(self, story: Story) -> None:
-        if self._in_use and self._in_use.name.startswith(_story_key(story)):
-            self._in_use = None
+        self._in_use -= {folder for folder in self._in_use.copy() if folder.name.startswith(_story_key(story))}
         for folder in self._folders(story):
             self._discard(folder)
 
     def clear(self) -> None:
-        """All but the one that is being read."""
-        for path in {*self._root.glob("*"), *self._held} - {self._in_use}:
-            if path:
-                self._discard(path)
+        """All but those that are being read."""
+        for path in {*self._root.glob("*"), *self._held} - self._in_use:
+            self._discard(path)
 
     def _keep(self, folder: Path, reading: Reading) -> None:
         with self._lock:
@@ -121,7 +135,7 @@ class Readings:
         total = 0
         for _, path, size in self._entries():
             total += size
-            if total > self.max_bytes and path != self._in_use:
+            if total > self.max_bytes and path not in self._in_use:
                 self._discard(path)
 
     def _discard(self, path: Path) -> None:
@@ -137,10 +151,25 @@ class Readings:
             logging.getLogger(__name__).warning("%s could not be removed: %s", path, error)
 
 
+@lru_cache(maxsize=1)
+def _readings_in(home: Path) -> Readings:
+    return Readings(home / FOLDER)
+
+
+def _copy_if_shipped(model: Model, story: Story, folder: Path) -> None:
+    from meicore.samples.readings import shipped_folder
+
+    for file in shipped_folder(model.reader, story).glob("*"):
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if not (folder / file.name).exists():
+                shutil.copyfile(file, folder / file.name)
+
+
 @lru_cache(maxsize=4)
 def _story_key(story: Story) -> str:
     return _digest(f"{[tuple(span) for span in story.excluded]}{story.text}")
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
