@@ -44,6 +44,7 @@ def test_tag_names_the_untagged_passages_writes_the_rest_and_fails(scripted):
     start, end = map(int, re.search(r"line \d+, characters (\d+) to (\d+)", result.stderr).groups())
     assert result.exit_code == 1
     assert " 15" in TALE.text[start:end]
+    assert [start, end] in written["untagged"]
     assert written["mentions"]
 
 

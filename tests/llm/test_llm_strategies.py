@@ -71,7 +71,8 @@ def test_clusters_are_carried_across_passages(scripted):
     assert conll_scores(clusters_of(TALE.mentions), clusters).conll_f1 >= 0.98
 
 
-def test_descriptions_and_overlap_are_carried_forward(scripted):
+def test_descriptions_and_overlap_are_carried_forward(scripted, monkeypatch):
+    monkeypatch.setenv("MEI_LLM_CONCURRENCY", "1")
     tagger, server = scripted(GoldModel(TALE))
     tagger.tag(TALE.story, CAST)
     first, second, *_ = server.requests
