@@ -8,6 +8,7 @@ from pathlib import Path
 
 from meicore.errors import MeiError
 from meicore.model import Model, Progress, Suggestion, no_progress
+from meicore.readings import read_once
 from meicore.story import NARRATOR_NAME, Annotation, Entity, Span, Story
 from meicore.text.language import english_warning
 from meicore.text.names import Likeness, likeness, typed_name
@@ -48,7 +49,7 @@ class Tagger:
         _check_pins(story, cast or ())
         if self.model.reader.startswith("meira") and (warning := english_warning(story)):
             logging.getLogger(__name__).warning("%s Give it the strategy `words`, which needs no MEIRa.", warning)
-        reading = self.model.read(story, progress)
+        reading = read_once(self.model, story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]
             if not suggested and not narrator:

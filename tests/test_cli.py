@@ -223,12 +223,11 @@ def first_response(port, server):
     pytest.fail("The app never answered.")
 
 
-def test_the_reference_names_every_command_and_option():
-    reference = (CHECKOUT / "docs" / "reference.md").read_text("utf-8")
+def test_the_docs_name_every_command_and_option():
+    reference = "".join(page.read_text("utf-8") for page in (CHECKOUT / "docs").glob("*.md"))
     commands = get_command(mei).commands
     assert [name for name in commands if f"mei {name}" not in reference] == []
-    # Training has a page of its own.
-    options = [option for name in commands.keys() - {"train"} for option in commands[name].params]
+    options = [option for command in commands.values() for option in command.params]
     assert [
         o.name for o in options if o.opts[0].startswith("-") and not any(f"`{s}" in reference for s in o.opts)
     ] == []

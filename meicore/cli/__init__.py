@@ -7,10 +7,15 @@ from typer.core import TyperGroup
 
 from meicore.cli.app import app
 from meicore.cli.backup import backup, restore
+from meicore.cli.benchmark import benchmark
 from meicore.cli.cast import cast
+from meicore.cli.compare_prompts import compare_prompts
+from meicore.cli.download import download
 from meicore.cli.evaluate import evaluate
 from meicore.cli.exchange import export, import_, revise
 from meicore.cli.output import notice
+from meicore.cli.reproduce import reproduce
+from meicore.cli.search import search
 from meicore.cli.tag import tag
 from meicore.cli.train import train
 from meicore.errors import MeiError
@@ -33,8 +38,12 @@ mei = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (app, tag, cast, evaluate, import_, export, revise, backup, restore, train):
-    mei.command(command.__name__.rstrip("_"))(command)
+_TAGGING = (app, tag, cast, search, download, benchmark)
+_RESEARCH = (evaluate, reproduce, compare_prompts, train)
+_LIBRARY = (import_, export, revise, backup, restore)
+for panel, commands in (("Tagging", _TAGGING), ("Scoring and training", _RESEARCH), ("The app's library", _LIBRARY)):
+    for command in commands:
+        mei.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from meicore.cli import options
 from meicore.cli.heatmaps import Sweep, check_suffix, write_heatmaps
 from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.cli.progress import progress_bar
+from meicore.cli.tokens import showing_tokens
 from meicore.errors import MeiError
 from meicore.evaluation.benchmark import TABLE_NAME, find_benchmark, read_benchmark
 from meicore.evaluation.gold import MAJOR_ENTITIES, MIN_MENTIONS, gold_mentions
@@ -80,7 +81,7 @@ def evaluate(
     tools = [score_outputs(path, documents, by_head=by_head) for path in dict.fromkeys(predictions or ())]
     results: list[Result] = []
     sweeps: list[Sweep] = []
-    with progress_bar() as progress:
+    with progress_bar() as progress, showing_tokens():
         for result, reading in report.evaluate(
             models, documents, pinned=pinned, gold_mentions=given, by_head=by_head, cache=cache, progress=progress
         ):

@@ -18,7 +18,7 @@ def read_for_scoring(
     cache: Path | None = None,
     progress: Progress = no_progress,
 ) -> Reading:
-    """With `gold_mentions`, the gold's spans replace the model's own. Any other reading is kept, in `cache` if given."""
+    """With `gold_mentions`, the gold's spans replace the model's own. Other readings are kept, in `cache` if given."""
     if gold_mentions:
         return model.read(gold.story, progress, spans=gold_spans(gold))
     if cache:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
 from meicore.llm.chat import Fault, Reply
-from meicore.llm.files import replace_file
 
 
 @dataclass

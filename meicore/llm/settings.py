@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
 from meicore.llm.address import checked_url
-from meicore.llm.files import replace_file
 from meicore.model import Model
 from meicore.tagger import LLM_PREFIX
 

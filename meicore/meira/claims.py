@@ -104,7 +104,8 @@ def stake_claims(
         rows += _description_claims(reading, roster, wordings, column, designate=not entity.pins)
         for name in names:
             wanted[name].add(column)
-    rivals, claimed = [], {node for node, column, _ in rows if column != NOBODY}
+    rivals: list[Entity] = []
+    claimed = {node for node, column, _ in rows if column != NOBODY}
     for entity in described:
         wordings = look_up(roster, entity.name)[1]
         if wordings and all(claimed.isdisjoint(roster.described[wording]) for wording in wordings):

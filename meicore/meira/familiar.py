@@ -23,9 +23,7 @@ def is_familiar(text: str, seen: np.ndarray) -> bool:
 
 
 def _sampled_phrases(text: str) -> np.ndarray:
-    words = np.fromiter(
-        (zlib.crc32(word[0].encode(errors="replace")) for word in _WORD.finditer(text.casefold())), np.uint64
-    )
+    words = np.fromiter((zlib.crc32(word[0].encode()) for word in _WORD.finditer(text.casefold())), np.uint64)
     hashes = np.zeros(max(0, len(words) - _PHRASE_WORDS + 1), np.uint64)
     for place in range(_PHRASE_WORDS):
         hashes = (hashes + words[place : place + len(hashes)]) * _MULTIPLIER

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from meicore.store import StoryRecord
-from meicore.ui import llm_consent
+from meicore.tagger import LLM_PREFIX
+from meicore.ui import llm_consent, llm_usage
 from meicore.ui.model_picker import pick_model
 from meicore.ui.session import workspace
 from meicore.ui.widgets import literal, reported
@@ -34,6 +35,8 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> str
         if is_pressed:
             models.tag(desk, name, agreed=cost)
             st.rerun()
+    if name.startswith(LLM_PREFIX):
+        llm_usage.show()
     if sheet.run:
         st.caption("Your corrections stay, and guide the model.")
     names = ", ".join(f"“{entity.name}”" for entity in sheet.unmatched)

@@ -1,6 +1,7 @@
 """The one workspace that all tabs share, and the story that this tab has open."""
 
 import atexit
+from collections import Counter
 from typing import NoReturn
 
 import streamlit as st
@@ -53,11 +54,14 @@ def make_current(record: StoryRecord) -> None:
 
 def choose_story(records: list[StoryRecord]) -> StoryRecord:
     record, by_id = current_story(records), {record.id: record for record in records}
+    # The browser tells options apart by their labels.
+    titles = Counter(record.title for record in records)
+    labels = {r.id: r.title if titles[r.title] == 1 else f"{r.title} (#{r.id})" for r in records}
     st.selectbox(
         "Story",
         by_id,
         records.index(record),
-        format_func=lambda story_id: by_id[story_id].title,
+        format_func=labels.__getitem__,
         **once("chosen-story", record.id, lambda story_id: make_current(by_id[story_id])),
     )
     return record

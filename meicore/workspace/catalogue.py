@@ -11,8 +11,8 @@ from threading import Lock
 from pydantic import BaseModel
 
 import meicore
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
-from meicore.llm.files import replace_file
 from meicore.llm.settings import configured_model, load_configured, read_settings
 from meicore.model import Model
 from meicore.tagger import DEFAULT_MODEL, FAST_SUFFIX, LLM_PREFIX, MODELS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from meicore.llm.files import replace_file
+from meicore.atomic import replace_file
 from meicore.model import Cost, Model, Progress
 from meicore.readings import Readings, is_finished
 from meicore.store import DeskRecord

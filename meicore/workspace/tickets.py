@@ -10,8 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
-from meicore.llm.files import replace_file
 from meicore.store import DeskRecord
 
 Task = Literal["cast", "tag"]

@@ -16,6 +16,7 @@ from meicore.workspace.adjudication import Adjudication
 from meicore.workspace.carrying import Note
 from meicore.workspace.desk import Desk
 from meicore.workspace.importing import FIRST_ANNOTATOR, Importer, annotator_name
+from meicore.workspace.indexes import Indexes
 from meicore.workspace.models import Loader, Models, load_model
 from meicore.workspace.outlining import set_outline
 from meicore.workspace.revising import revise
@@ -88,6 +89,7 @@ class Workspace:
         self.models.stop(record)
         for story in texts:
             self._readings.forget(story)
+        Indexes(self.home).forget(record.id)
 
     def revise(self, record: StoryRecord, corrected: Story) -> list[Note]:
         """Correct the text, carrying everyone's work over. Returns what could not move, or is worth a look."""

@@ -64,7 +64,6 @@ def test_an_index_goes_with_its_text(workspace, explorer):
     assert len(list((workspace.home / "indexes").iterdir())) == 1
 
     workspace.delete_story(record)
-    explorer.casts()
     assert list((workspace.home / "indexes").iterdir()) == []
 
 
