@@ -166,4 +166,5 @@ def _evidence(
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(sqrt(vector @ vector), 1e-9)
+    unit: np.ndarray = vector / max(sqrt(vector @ vector), 1e-9)
+    return unit

@@ -121,7 +121,7 @@ class Encoder(nn.Module):
         return next(self.parameters())
 
     def _encode_together(self, windows: Sequence[Window]) -> list[Tensor]:
-        padding = self.tokenizer.token_to_id("<pad>")
+        padding = self.tokenizer.token_to_id("<pad>") or 0
         subwords = pad_sequence([window.subwords for window in windows], batch_first=True, padding_value=padding)
         mask = (subwords != padding)[:, None, None].to(self._like.device) if len(windows) > 1 else None
         states = self._tapped(self._frozen(subwords, mask), mask)

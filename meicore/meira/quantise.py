@@ -35,7 +35,7 @@ class QuantisedLinear(nn.Module):
             steps, 1.0, 0, self.packed, self.scales, self.weight_zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
         sums.addcmul_(zero, self.row_sums, value=-1)
-        return torch.addcmul(self.bias, sums, scale, out=sums).unflatten(0, states.shape[:-1])
+        return torch.addcmul(self.bias, sums, scale, out=sums).view(*states.shape[:-1], -1)
 
 
 @torch.no_grad()

@@ -24,7 +24,7 @@ def desk_states(database: Database) -> list[DeskState]:
     ]
     query = select(desks.c.id, desks.c.revision_id, desks.c.annotator_id, desks.c.created_at, *latest)
     with database.reading() as connection:
-        return [DeskState(*row[:3], " ".join(map(str, row))) for row in connection.execute(query)]
+        return [DeskState(row[0], row[1], row[2], " ".join(map(str, row))) for row in connection.execute(query)]
 
 
 def had_decisions(database: Database, desk_id: int, basis: int) -> bool:

@@ -40,7 +40,8 @@ def marked(text: str, span: Span, marks: Iterable[Mark], *, words: bool = False)
     for start, end in _words(text, sorted(edges)) if words else ():
         opening = f'<span data-start="{start}" data-end="{end}">'
         tags += (start, _WORD_OPENS, 0, opening), (end, _WORD_CLOSES, 0, "</span>")
-    pieces, position = [], span.start
+    pieces: list[str] = []
+    position = span.start
     for offset, _, _, tag in sorted(tags):
         pieces += html.escape(text[position:offset], quote=False), tag
         position = offset

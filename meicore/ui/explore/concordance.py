@@ -27,14 +27,16 @@ def show(scene: Scene) -> None:
     with first:
         character = st.selectbox("Character", names, width=260, **scene.kept("character"))
         place = st.selectbox("In", _PLACES, width=200, **scene.kept("place"))
-        anyone = {"index": None, "placeholder": "Anyone"}
+        anyone: dict[str, Any] = {"index": None, "placeholder": "Anyone"}
         is_narration = _PLACES[place] == "narration"
         speaker = st.selectbox("Spoken by", names, disabled=is_narration, **anyone, **scene.kept("spoken-by"))
         advice = "A word or a phrase. Put commas between alternatives, and * for any letters: `marri*, wedding`."
         near = st.text_input("Near the word", placeholder="Any", help=advice, **scene.kept("near"))
         company = st.selectbox("Near the character", names, **anyone, **scene.kept("company"))
     with second:
-        kinds = st.pills("Only", KINDS, selection_mode="multi", format_func=_KIND_LABELS.get, **scene.kept("kinds"))
+        kinds = st.pills(
+            "Only", KINDS, selection_mode="multi", format_func=_KIND_LABELS.__getitem__, **scene.kept("kinds")
+        )
         order = st.selectbox("Sort by", _ORDERS, width=190, **scene.kept("order"))
         within = st.selectbox("“Near” means", _REACHES, 3, _reach_label, width=190, **scene.kept("within"))
         sureness = _sureness(scene)

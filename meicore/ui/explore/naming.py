@@ -18,7 +18,9 @@ def show(scene: Scene) -> None:
         character, turn = scene.choose_character(), None
         if titles:
             label, hint = "Compare before and after", "Choose a turning point"
-            turn = st.selectbox(label, titles, None, titles.get, placeholder=hint, width=260, **scene.kept("turn"))
+            turn = st.selectbox(
+                label, titles, None, titles.__getitem__, placeholder=hint, width=260, **scene.kept("turn")
+            )
         pronouns = st.toggle("Include pronouns", **scene.kept("pronouns"))
     table = analysis.wordings(book, character, pronouns=pronouns, turn=turn)
     if table.empty:
