@@ -16,6 +16,7 @@ from meicore.errors import MeiError
 from meicore.formats import json as our_json
 from meicore.formats.outgoing import dumps
 from meicore.meira.encoder import Encoder
+from meicore.model import Cost
 from meicore.samples import samples
 from meicore.story import Span
 from meicore.work import Origin, Work
@@ -108,6 +109,35 @@ def test_the_heatmap_comes_as_a_table_or_as_an_image():
     assert len(table("cells.csv")) == 4 + 2 + 3 + 4
     run("evaluate", "gold.json", *NAMES, "--heatmap", "cells.svg")
     assert "the lighthouse (4)" in Path("cells.svg").read_text("utf-8")
+
+
+def test_a_heatmap_carries_its_cautions_and_comes_as_png():
+    save("gold.json", Work(SAMPLE, Origin(gold="First", began_as=("names",))), "json")
+    for name in ("cells.html", "cells.png"):
+        run("evaluate", "gold.json", *NAMES, "--heatmap", name)
+    assert "began as the suggestions of names itself" in Path("cells.html").read_text("utf-8")
+    assert Path("cells.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_failure_in_one_of_the_heatmaps_runs_is_not_hidden(monkeypatch):
+    link = Names.link
+
+    def failing_alone(model, reading, cast, **options):
+        return replace(link(model, reading, cast, **options), untagged=(Span(0, 9),) * (len(cast) == 1))
+
+    monkeypatch.setattr(Names, "link", failing_alone)
+    assert "count as missed" in run("evaluate", "gold.json", *NAMES, "--heatmap", "cells.html", status=1).stderr
+    assert "count as missed" in Path("cells.html").read_text("utf-8")
+
+
+def test_the_cost_of_a_heatmap_is_given_before_any_run_and_may_be_refused(monkeypatch):
+    monkeypatch.setattr(Names, "cheap_linking", False)
+    monkeypatch.setattr(Names, "cost", lambda *_: Cost(1000, 10, "llm.test"))
+    monkeypatch.setattr(Names, "link", lambda *_, **__: pytest.fail("It ran unasked."))
+    monkeypatch.setattr("meicore.cli.heatmaps.sys", Mock())
+    result = CliRunner().invoke(mei, ["evaluate", "gold.json", *NAMES, "--heatmap", "cells.csv"], input="n\n")
+    assert "7 times, for about 7,000 tokens in and 70 out, at llm.test" in result.stderr
+    assert (result.exit_code, Path("cells.csv").exists()) == (1, False)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import typer
 
 import meicore
 from meicore.cli import options
-from meicore.cli.heatmaps import Sweep, check_suffix, write_heatmaps
+from meicore.cli.heatmaps import UNTAGGED, Sweep, check_suffix, confirm_cost, sweep_of, write_heatmaps
 from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.cli.tokens import showing_tokens
@@ -76,20 +76,19 @@ def evaluate(
 
     from meicore.evaluation import report
     from meicore.evaluation.outputs import score_outputs
-    from meicore.evaluation.sweep import sweep
 
     tools = [score_outputs(path, documents, by_head=by_head) for path in dict.fromkeys(predictions or ())]
+    if heatmap:
+        confirm_cost(models, documents, pinned=pinned, given=given, cache=cache)
     results: list[Result] = []
     sweeps: list[Sweep] = []
     with progress_bar() as progress, showing_tokens():
         for result, reading in report.evaluate(
             models, documents, pinned=pinned, gold_mentions=given, by_head=by_head, cache=cache, progress=progress
         ):
-            model, gold = models[len(results) % len(models)], result.document.gold
-            results.append(result)
             if heatmap:
-                frame = sweep(model, reading, gold, pinned, progress, by_head=by_head)
-                sweeps.append(Sweep(gold.story.title, model.name, frame))
+                sweeps.append(sweep_of(result, models[len(results) % len(models)], reading, progress, pinned=pinned))
+            results.append(result)
     systems = [*(results[at :: len(models)] for at in range(len(models))), *tools]
     setting = {
         "cast": "pinned" if pinned else "typed",
@@ -102,10 +101,19 @@ def evaluate(
     summaries = _print(systems, setting, described, as_json=as_json)
     if errors:
         _write_errors(systems, errors)
-    if heatmap:
-        written = write_heatmaps(sweeps, f"F1 across entity counts: {described}", heatmap)
-        notice(f"The heatmap is in {listed([str(path) for path in written])}.")
-    _warn(summaries, documents, given=given)
+    try:
+        if heatmap:
+            written = write_heatmaps(sweeps, f"F1 across entity counts: {described}", heatmap)
+            notice(f"The heatmap is in {listed([str(path) for path in written])}.")
+    finally:
+        _warn(summaries, documents, given=given)
+    if failed := [f"{s['model']} left {len(s['untagged']):,}" for s in summaries if s["untagged"]]:
+        raise MeiError(
+            f"Some passages were not tagged ({', '.join(failed)}), and their mentions count as missed. "
+            "Run it again to retry them; --json lists them."
+        )
+    if any(UNTAGGED in sweep.caveats for sweep in sweeps):
+        raise MeiError(f"{UNTAGGED} Run it again to retry them.")
 
 
 def _load(
@@ -179,8 +187,3 @@ def _warn(summaries: Sequence[Record], documents: Sequence[GoldDocument], *, giv
         notice(f"Caution ({listed(casts)}): this gold marks few mentions but the cast's, which makes linking easy.")
     for record in (record for summary in summaries for record in summary["caveats"]):
         notice(f"Caution ({listed(record['documents'])}): {record['caveat']}")
-    if failed := [f"{s['model']} left {len(s['untagged']):,}" for s in summaries if s["untagged"]]:
-        raise MeiError(
-            f"Some passages were not tagged ({', '.join(failed)}), and their mentions count as missed. "
-            "Run it again to retry them; --json lists them."
-        )
