@@ -5,7 +5,7 @@ from contextlib import closing
 import openpyxl
 import pandas as pd
 import pytest
-from salt_house import shelve, tagged
+from salt_house import long_tagged, shelve, tagged
 from typer.testing import CliRunner
 
 from meicore import MeiError
@@ -47,6 +47,17 @@ def test_a_folder_is_searched_into_csv_and_xlsx_with_no_formula(folder, tmp_path
     assert sheet.max_row == len(rows) + 1
     assert (sheet.cell(sheet.max_row, 3).value, sheet.cell(sheet.max_row, 3).data_type) == ("=1+1 said", "s")
     assert "\x1b" not in search(*asked).stdout
+
+
+def test_a_long_file_is_indexed_once_and_again_when_it_changes(tmp_path):
+    (file := tmp_path / "long.json").write_text(json.dumps(long_tagged()), "utf-8")
+    first, second = (search(file, "-e", "Nell", "--near", "ledger", "-f", "csv") for _ in range(2))
+    assert ("Indexing" in first.stderr, "Indexing" in second.stderr) == (True, False)
+    assert "ledger" in first.stdout
+    assert second.stdout == first.stdout
+
+    file.write_text(file.read_text("utf-8").replace("ledger", "lodger"), "utf-8")
+    assert "Mentions found: 0." in search(file, "-e", "Nell", "--near", "ledger").stderr
 
 
 def test_with_no_files_the_library_is_searched(mei_home):

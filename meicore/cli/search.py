@@ -13,14 +13,15 @@ import typer
 from meicore.cli import options
 from meicore.cli.options import as_typed
 from meicore.cli.output import check_output, notice, write_output
+from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
-from meicore.formats.files import printable, read_bytes
+from meicore.formats.files import printable
 from meicore.paths import DATABASE_FILE, data_home
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from meicore.analysis import Book, Query
+    from meicore.analysis import Query
     from meicore.analysis.lines import Lines
 
 _TEXT_CONTEXT, _TABLE_CONTEXT, _WIDEST_MENTION = 45, 70, 16
@@ -113,23 +114,14 @@ def _range(chapters: str | None) -> tuple[int, int] | None:
 
 def _in_files(files: list[Path], query: Query) -> Lines:
     from meicore.analysis import search
+    from meicore.cli.indexed import index_files
 
-    books = [_book(file) for file in files]
+    with progress_bar() as bar:
+        books = index_files(files, bar)
     return search(books, query.in_full([book.characters for book in books]))
 
 
-def _book(file: Path) -> Book:
-    from meicore.analysis import index
-    from meicore.formats.incoming import read_work
-
-    [incoming, *others] = read_work(read_bytes(file), name := as_typed(file.name))
-    if others or not incoming.work.annotation.entities:
-        raise MeiError(f"{name} is not one tagged story. Make one with `mei tag STORY -o FILE.json`, and search that.")
-    return index(incoming.work.annotation)
-
-
 def _in_library(query: Query) -> Lines:
-    from meicore.cli.progress import progress_bar
     from meicore.workspace import Workspace
     from meicore.workspace.exploring import Explorer
 
