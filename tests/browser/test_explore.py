@@ -157,6 +157,16 @@ def test_an_audit_finds_the_errors_and_writes_the_methods(explore, page):
     assert len(desk.sheet().gold().mentions) == 5
 
 
+def test_a_review_vouches_for_the_mentions_and_not_for_the_speakers(explore, page):
+    desk = explore()
+    desk.review(None, desk.sheet())
+    open_tab(page, "Presence")
+    assert set(pd.read_csv(saved(page, "CSV"))["counts_are"]) == {"checked throughout"}
+    open_tab(page, "Speech")
+    expect(page.get_by_text("Read the speeches")).to_be_visible()
+    assert pd.read_csv(saved(page, "CSV"))["counts_are"].str.startswith("estimates").all()
+
+
 def test_the_whole_library_is_searched_and_a_row_of_another_story_fixed(explore, workspace, page):
     other = workspace.desk(shelve(workspace, tagged("N“The umbrella is yours/O.”", "A Sequel")))
     explore()

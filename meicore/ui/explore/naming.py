@@ -42,7 +42,7 @@ def show(scene: Scene) -> None:
     )
     with st.container(horizontal=True, gap="large"):
         scene.save_table(table, f"names of {character}")
-        scene.save_table(speakers, f"names of {character} by speaker", label="counts by speaker")
+        scene.of_speech.save_table(speakers, f"names of {character} by speaker", label="counts by speaker")
         by_chapter = analysis.wordings_by_chapter(book, character, pronouns=pronouns)
         scene.save_table(by_chapter, f"names of {character} by chapter", label="counts by chapter")
     hint = "Choose a name or a description"

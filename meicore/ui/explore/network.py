@@ -24,6 +24,7 @@ def show(scene: Scene) -> None:
         label = st.segmented_control("Who", _TIES, default="Appear together", required=True, **scene.kept("tie"))
         unit = _UNITS[st.segmented_control("In a", _UNITS, default="Paragraph", required=True, **scene.kept("unit"))]
     tie = _TIES[label]
+    scene = scene.of_speech if tie == "talks" else scene
     characters, ties = analysis.appearances(scene.book, names), analysis.network(scene.book, names, tie=tie, unit=unit)
     meaning = "both are mentioned" if tie == "appears" else "one speaks to the other"
     st.caption(f"A line’s width is the number of {unit}s in which {meaning}. A dot’s size follows its mentions.")

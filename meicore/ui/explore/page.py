@@ -66,7 +66,7 @@ def _chosen_chapters(book: Book) -> Book:
 
 def _standing(scene: Scene) -> None:
     if scene.whole.is_checked:
-        st.badge("Checked throughout", icon=":material/check:", color="green")
+        st.badge("Mentions are checked throughout", icon=":material/check:", color="green")
     elif scene.is_audited:
         st.badge("Audited estimates: see Error bars", icon=":material/straighten:", color="blue")
     else:

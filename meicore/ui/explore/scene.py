@@ -1,7 +1,7 @@
 """What every tab is looking at, and the controls and frames that the tabs share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,7 @@ class Scene:
     whole: Book
     colours: dict[str, str]
     audit: Audit | None
+    counts_speech: bool = False
 
     @property
     def is_audited(self) -> bool:
@@ -56,7 +57,14 @@ class Scene:
     @property
     def basis(self) -> str:
         """An audit corrects totals for the whole story, and leaves every other count an estimate."""
+        if self.counts_speech and self.whole.is_checked:
+            return "estimates, as a review does not cover who speaks or to whom"
         return "checked throughout" if self.whole.is_checked else "the model’s estimate"
+
+    @property
+    def of_speech(self) -> "Scene":
+        """For figures and tables that rest on speakers."""
+        return replace(self, counts_speech=True)
 
     @property
     def names(self) -> list[str]:

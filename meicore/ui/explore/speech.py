@@ -18,6 +18,7 @@ def show(scene: Scene) -> None:
     if not len(scene.book.quotations):
         st.info("Speech is found by its quotation marks, and there are none in these chapters.")
         return
+    scene = scene.of_speech
     chosen, speakers = scene.choose_characters(), analysis.speakers(scene.book)
     shown, exchanges = speakers[speakers["speaker"].isin([*chosen, SOMEONE_ELSE])], analysis.exchanges(scene.book)
     left, right = st.columns(2, gap="large")
