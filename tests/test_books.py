@@ -177,3 +177,29 @@ def test_a_pdf_s_heads_are_found_by_where_they_stand_and_a_chapter_s_number_is_n
     story = read_story(books.pdf_of([page(1, "quay"), page(2, "mill"), page(3, "inn")]), "a.pdf")
     assert [chapter.title for chapter in find_chapters(story)] == ["1", "2", "3"]
     assert len(told(story)) == 6
+
+
+@pytest.mark.parametrize(
+    ("filename", "markup", "text"),
+    [
+        ("a.md", "Ada wrote <Tom> <title>.\n\nShe <i>left</i>.<!-- x -->", "Ada wrote <Tom> <title>.\n\nShe left."),
+        ("a.xhtml", "<html><body><p>Ada <![CDATA[& Tom]]> sat.</p></body></html>", "Ada & Tom sat."),
+        ("a.xml", "<TEI><text><p>Ada <app><rdg>sat</rdg><rdg>ran</rdg></app>.</p></text></TEI>", "Ada sat."),
+        ("a.xml", "<TEI><text><p>Ada <app><rdg>sat</rdg><lem>ran</lem></app>.</p></text></TEI>", "Ada ran."),
+    ],
+)
+def test_no_words_are_lost_to_markup(filename, markup, text):
+    assert read_story(markup.encode(), filename).text == f"{text}\n"
+
+
+@pytest.mark.parametrize("opening", ["<script>", "<!--", "<title>", "<textarea>"])
+def test_markup_that_would_hide_the_rest_of_a_story_is_refused(opening):
+    with pytest.raises(MeiError, match="never closes"):
+        read_story(f"<html><body><p>Ada sat.</p>{opening}<p>Tom ran.</p></body></html>".encode(), "tale.html")
+
+
+def test_an_epub_whose_table_of_contents_is_malformed_is_still_read():
+    whole = books.epub(version=2)
+    [contents] = [name for name in books.unzipped(whole) if name.endswith(".ncx")]
+    broken = changed(whole, {contents: "<ncx>Salt & Sand</ncx>"})
+    assert read_story(broken, "tale.epub").text == read_story(whole, "tale.epub").text

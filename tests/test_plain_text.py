@@ -102,3 +102,20 @@ def test_running_heads_are_left_out(page):
 
 def test_numbered_days_are_not_taken_for_running_heads():
     assert story_from_text("".join(f"DAY {number}\n\n{PROSE}\n\n" for number in range(1, 9))).excluded == ()
+
+
+@pytest.mark.parametrize("text", ["Zoë’s café was shut.", "“Go home,” said Zoë."])
+def test_text_as_word_for_the_mac_saves_it_is_read(text):
+    assert read_story(text.encode("mac_roman"), "tale.txt").text == text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Zoë’s ‘no’.\n".encode() + b"The caf\xe9.", "line 2 has a character that is damaged"),
+        ("Анна пришла домой и села у окна.".encode("cp1251"), "unknown encoding"),
+    ],
+)
+def test_text_that_would_be_garbled_is_refused(data, cause):
+    with pytest.raises(MeiError, match=cause):
+        read_story(data, "tale.txt")

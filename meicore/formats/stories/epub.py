@@ -11,7 +11,7 @@ from meicore.errors import MeiError
 from meicore.formats.stories import html
 from meicore.formats.stories.archive import Archive
 from meicore.formats.stories.builder import Builder
-from meicore.formats.stories.markup import decode_markup, parse_xml, text_of
+from meicore.formats.stories.markup import MalformedError, decode_markup, parse_xml, text_of
 from meicore.story import Story
 from meicore.text.matter import kinds
 
@@ -89,7 +89,10 @@ class _Book:
         paths = (_target(self._path, item.get("href"))[0] for item in (*navigation, *ncx))
         if (path := next((path for path in paths if path in self._archive), None)) is None:
             return
-        root = self._xml(path)
+        try:
+            root = self._xml(path)
+        except MalformedError:  # the headings will do, and the text is sound
+            return
         for point in root.iterfind(".//{*}navPoint"):
             for content in point.iterfind("{*}content"):
                 depth = len(list(point.iterancestors("{*}navPoint"))) + 1

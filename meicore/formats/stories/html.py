@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from html import escape
 
 from lxml import etree
 
@@ -43,6 +44,14 @@ _ASIDES = {
 # XHTML may close any element at once, where HTML would leave it open.
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link|input|col|area|wbr)\b)([a-zA-Z][\w:]*+)([^<>]*)/>")
 _MAIN = re.compile(r"<main[\s>]", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_END = "mei-end"
+"""A tag put after the document. If it is swallowed or hidden, so was any text before it."""
+_INLINE = (
+    "a abbr b big br cite code del em font i img ins kbd mark q rt ruby s script small span strike strong style sub "
+    "sup tbody td tfoot th thead tt u wbr"
+)
+_NO_PROSE_TAG = re.compile(rf"<(?!!--|/?(?:{'|'.join([*sorted(_BLOCKS), *_INLINE.split()])})[\s/>])", re.IGNORECASE)
 
 
 def read(data: bytes, filename: str) -> Story:
@@ -50,14 +59,25 @@ def read(data: bytes, filename: str) -> Story:
     return builder.story(pour(decode_markup(data, filename), builder, filename))
 
 
+def only_prose_tags(html: str) -> str:
+    """Whatever else stands in angle brackets, such as `<sigh>`, becomes text."""
+    return _NO_PROSE_TAG.sub("&lt;", html)
+
+
 def pour(html: str, builder: Builder, filename: str, anchors: Anchors | None = None, matter: str | None = None) -> str:
     """Add a document's paragraphs to the book. Returns its title."""
     reader = _Reader(Flow(builder), anchors or {}, has_main=bool(_MAIN.search(html)))
     reader.flow.start(Look(block=True, matter=matter))
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    title: str = etree.fromstring(_SELF_CLOSED.sub(r"<\1\2></\1>", html).encode(), parser)
+    html = _SELF_CLOSED.sub(r"<\1\2></\1>", _CDATA.sub(lambda data: escape(data[1]), html))
+    title: str = etree.fromstring(f"{html}<{_END}></{_END}>".encode(), parser)
     for error in parser.error_log.filter_from_fatals():
         raise MeiError(f"{filename} cannot be read past line {error.line}: {error.message}. Save it as plain text.")
+    if not reader.is_whole:
+        raise MeiError(
+            f"{filename} is cut short, or never closes a comment or a tag such as <script> or <title>, which would "
+            "hide the rest of it. Close that, or save the story as plain text."
+        )
     reader.flow.end()
     return title
 
@@ -69,7 +89,7 @@ class _Reader:
         self.flow, self._anchors, self._has_main = flow, anchors, has_main
         self._tags: list[str] = []
         self._titles: list[str] = []
-        self._is_in_main = False
+        self._is_in_main = self.is_whole = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._tags.append(tag)
@@ -80,6 +100,8 @@ class _Reader:
                 self.flow.builder.listed_as(*entry)
         if tag == "br":
             self.flow.line_break()
+        elif tag == _END:
+            self.is_whole = _HIDDEN.isdisjoint(self._tags)
         elif tag == "hr":
             self.flow.builder.scene_break()
         elif tag in ("td", "th"):

@@ -22,5 +22,5 @@ def read(data: bytes, filename: str) -> Story:
         text, title = text[front.end() :], _TITLE.search(front[1])
     # In a story, a dash opens speech, a number is a date, and an indent begins a paragraph.
     markdown = MarkdownIt("commonmark", {"breaks": True}).disable(["list", "code"]).enable("strikethrough")
-    html.pour(markdown.render(text), builder, filename)
+    html.pour(html.only_prose_tags(markdown.render(text)), builder, filename)
     return builder.story(title[1] if title else "")

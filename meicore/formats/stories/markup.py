@@ -12,6 +12,10 @@ MAX_TAGS = 5_000_000
 _NAMED_CHARACTER = re.compile(r"&(\w{2,8});")
 
 
+class MalformedError(MeiError):
+    """The XML is not well-formed."""
+
+
 def decode_markup(data: bytes, filename: str) -> str:
     text = decode(data, filename, declared=True)
     if "<!ENTITY" in text:
@@ -35,7 +39,8 @@ def parse_xml(data: bytes, filename: str) -> etree._Element:
     try:
         root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
-        raise MeiError(f"{filename} is not well-formed XML: {error.msg}. Fix it, or save it as plain text.") from None
+        advice = "Fix it, or save it as plain text."
+        raise MalformedError(f"{filename} is not well-formed XML: {error.msg}. {advice}") from None
     for entity in root.iter(etree.Entity):
         raise MeiError(f"{filename} uses the XML entity {entity.text}. Replace it with the text that it stands for.")
     return root

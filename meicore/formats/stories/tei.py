@@ -14,7 +14,7 @@ _BLOCKS = _DIVISIONS | frozenset(
     "text front body back p ab head lg sp speaker list item table row opener closer salute signed dateline byline "
     "trailer epigraph argument postscript titlePage titlePart docAuthor docImprint castItem".split()
 )
-_HIDDEN = frozenset("teiHeader facsimile sourceDoc standOff del rdg figDesc desc index interp interpGrp".split())
+_HIDDEN = frozenset("teiHeader facsimile sourceDoc standOff del figDesc desc index interp interpGrp".split())
 _BETTER_READINGS = {"sic": "corr", "abbr": "expan", "orig": "reg"}
 _ASIDES = {"note": kinds.NOTES, "fw": kinds.RUNNING_HEADS, "figure": kinds.CAPTIONS}
 _MATTER = {
@@ -62,12 +62,11 @@ def _pour(element: etree._Element, flow: Flow, depth: int, speeches: int) -> Non
 
 def _look(element: etree._Element, name: str, depth: int) -> Look:
     parent = element.getparent()
-    is_passed_over = name in _BETTER_READINGS and parent is not None and local_name(parent) == "choice"
     is_heading = name == "head" and parent is not None and local_name(parent) in {*_DIVISIONS, "body"}
     kind = (element.get("type", "") if name in _DIVISIONS else name).lower().replace("_", "").replace(" ", "")
     return Look(
         block=name in _BLOCKS,
-        hidden=name in _HIDDEN or (is_passed_over and _has_sibling(element, _BETTER_READINGS[name])),
+        hidden=name in _HIDDEN or _is_passed_over(element, name),
         level=depth + 1 if is_heading else None,
         matter=_MATTER.get(kind),
         aside=_ASIDES.get(name),
@@ -115,8 +114,13 @@ def _lacks_marks(speech: etree._Element) -> bool:
 
 def _own_text(element: etree._Element, text: str | None) -> str:
     """Between alternative readings, white space only lays out the file."""
-    return "" if local_name(element) in ("choice", "app", "subst") else text or ""
+    return "" if local_name(element) in ("choice", "app", "rdgGrp", "subst") else text or ""
 
 
-def _has_sibling(element: etree._Element, name: str) -> bool:
-    return bool(element.xpath("../*[local-name() = $name]", name=name))
+def _is_passed_over(element: etree._Element, name: str) -> bool:
+    """Of an apparatus's readings the lemma is taken, or else the first."""
+    if name == "rdg":
+        better = "ancestor::*[local-name()='app'][1]//*[local-name()='lem'] | preceding-sibling::*[local-name()='rdg']"
+        return bool(element.xpath(f"{better} | parent::*/preceding-sibling::*[local-name()='rdgGrp']"))
+    better = "parent::*[local-name()='choice']/*[local-name()=$name]"
+    return name in _BETTER_READINGS and bool(element.xpath(better, name=_BETTER_READINGS[name]))
