@@ -17,6 +17,8 @@ from meicore.story import Story
 MAX_CACHE_BYTES = 4 * 10**9
 FOLDER = "readings"
 _HELD_IN_MEMORY = 2
+_SLACK = 0.02
+"""The share of the cap that may be written between two counts of the whole cache, which take long in a corpus."""
 _WORTH_KEEPING = 5_000
 """In characters. Outside the app a shorter story leaves nothing on disk, as a program may tag millions."""
 _FINISHED = "finished"
@@ -44,6 +46,7 @@ class Readings:
         self.max_bytes = max_bytes
         self._held: dict[Path, Reading] = {}
         self._in_use: set[Path] = set()
+        self._room = 0.0
         self._lock = Lock()
 
     def has(self, story: Story, reader: str) -> bool:
@@ -70,7 +73,9 @@ class Readings:
             # The story may have been forgotten meanwhile, and the model have written to its folder since.
             if folder not in self._in_use:
                 self._discard(folder)
-            self._trim()
+            self._room -= _bytes_in(folder)
+            if self._room <= 0:
+                self._trim()
             self._in_use.discard(folder)
 
     def recall(self, model: Model, story: Story, *, afresh: bool = False) -> Reading | None:
@@ -127,15 +132,14 @@ class Readings:
         entries = []
         for path in self._root.glob("*"):
             with suppress(FileNotFoundError):
-                files = [file for file in (path, *path.rglob("*")) if file.is_file()]
-                entries.append((path.stat().st_mtime, path, sum(file.stat().st_size for file in files)))
+                entries.append((path.stat().st_mtime, path, _bytes_in(path)))
         return sorted(entries, reverse=True)
 
     def _trim(self) -> None:
-        total = 0
+        total, self._room = 0, _SLACK * self.max_bytes
         for _, path, size in self._entries():
             total += size
-            if total > self.max_bytes and path not in self._in_use:
+            if total > self.max_bytes - self._room and path not in self._in_use:
                 self._discard(path)
 
     def _discard(self, path: Path) -> None:
@@ -149,6 +153,12 @@ class Readings:
                 path.unlink(missing_ok=True)
         except OSError as error:  # Windows keeps a file that is mapped into memory
             logging.getLogger(__name__).warning("%s could not be removed: %s", path, error)
+
+
+def _bytes_in(path: Path) -> int:
+    with suppress(OSError):  # another process may be removing it
+        return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    return 0
 
 
 @lru_cache(maxsize=1)

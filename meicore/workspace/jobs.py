@@ -180,7 +180,7 @@ class Jobs:
             job.end(None, str(error))
         except MemoryError:
             job.end(None, "The memory ran out. Close other programs, or choose the fast size, and try again.")
-        except Exception as error:
+        except BaseException as error:  # a panic in a Rust library is no Exception, and would end the queue
             logging.getLogger(__name__).exception("A job failed")
             kind = type(error).__name__
             job.end(None, f"The model failed ({kind}). Your work is safe; the terminal has the details.")

@@ -3,6 +3,7 @@
 import shutil
 import time
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -138,6 +139,20 @@ def test_the_oldest_readings_go_when_the_cache_is_full_and_all_when_it_is_cleare
     assert readings.size() > 0
     readings.clear()
     assert (kept(), readings.size(), readings.recall(tagger.model, stories[1])) == ([False, False], 0, None)
+
+
+def test_a_run_of_many_stories_stays_under_the_cap_without_counting_the_cache_after_each(tmp_path, monkeypatch):
+    def read(story, progress, folder):
+        folder.mkdir()
+        (folder / "reading").write_bytes(bytes(100))
+        return SimpleNamespace(story=story, read_to=len(story.text))
+
+    readings, counts, count = Readings(tmp_path, max_bytes=20_000), [], Readings._entries
+    monkeypatch.setattr(Readings, "_entries", lambda self: counts.append(1) or count(self))
+    for number in range(220):
+        readings.get(SimpleNamespace(reader="mine", read=read), Story(f"Tale {number}"), no_progress)
+    assert len(counts) < 60
+    assert 19_000 < readings.size() <= 20_000
 
 
 def test_the_opening_is_tagged_and_corrected_while_the_rest_is_read_and_a_restart_carries_on(

@@ -78,3 +78,12 @@ def test_neither_the_queue_nor_the_results_grow_without_end(jobs):
         jobs.add(number, "read", Job(Slow()))
     with pytest.raises(MeiError, match="jobs are waiting already"):
         jobs.add(0, "more", Job(quick))
+
+
+def test_the_queue_outlives_a_panic_in_a_library(jobs):
+    def panic(_):
+        raise SystemExit
+
+    failed = jobs.add(1, "read", Job(panic))
+    assert jobs.add(1, "link", Job(quick)).wait(PATIENCE) == "quick"
+    assert "The model failed" in failed.error
