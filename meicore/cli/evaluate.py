@@ -11,14 +11,14 @@ import typer
 
 import meicore
 from meicore.cli import options
-from meicore.cli.heatmaps import UNTAGGED, Sweep, check_suffix, confirm_cost, sweep_of, write_heatmaps
+from meicore.cli.heatmaps import Sweep, check_suffix, confirm_cost, sweep_of, write_heatmaps
 from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.cli.tokens import showing_tokens
 from meicore.errors import MeiError
 from meicore.evaluation.benchmark import TABLE_NAME, find_benchmark, read_benchmark
 from meicore.evaluation.gold import MAJOR_ENTITIES, MIN_MENTIONS, gold_mentions
-from meicore.evaluation.honesty import reviewed_share
+from meicore.evaluation.honesty import UNTAGGED, reviewed_share
 from meicore.model import Model
 from meicore.tagger import LLM_PREFIX
 
@@ -113,7 +113,7 @@ def evaluate(
             "Run it again to retry them; --json lists them."
         )
     if any(UNTAGGED in sweep.caveats for sweep in sweeps):
-        raise MeiError(f"{UNTAGGED} Run it again to retry them.")
+        raise MeiError(f"In the heatmap’s runs: {UNTAGGED} Run it again to retry them.")
 
 
 def _load(

@@ -13,7 +13,7 @@ import typer
 from meicore.cli.output import notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
-from meicore.evaluation.honesty import reviewed_share
+from meicore.evaluation.honesty import UNTAGGED, review_caveats
 from meicore.model import Model, Progress, Reading
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from meicore.evaluation.corpus import GoldDocument
     from meicore.evaluation.report import Result
 
-UNTAGGED = "The model failed on some passages in the heatmap’s runs, and their mentions count as missed."
 SUFFIXES = (".html", ".htm", ".svg", ".png", ".csv")
 _LONGEST_NAME = 80
 
@@ -66,10 +65,8 @@ def sweep_of(result: Result, model: Model, reading: Reading, progress: Progress,
     """With the cautions that must go wherever its figure goes."""
     from meicore.evaluation.sweep import casts, link_each, score_runs
 
-    gold, caveats = result.document.gold, list(result.caveats)
+    gold, caveats = result.document.gold, [*result.caveats, *review_caveats(result.document.gold)]
     runs = link_each(model, reading, casts(gold, pinned=pinned), progress)
-    if reviewed_share(gold) < 1:
-        caveats.append("Only part of the story is reviewed, and only that part is scored.")
     if any(run.untagged for run in runs):
         caveats.append(UNTAGGED)
     return Sweep(gold.story.title, model.name, score_runs(gold, runs, by_head=result.by_head), caveats)

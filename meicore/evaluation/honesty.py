@@ -5,6 +5,9 @@ from meicore.story import Annotation, Span
 from meicore.text import ranges
 from meicore.work import Work
 
+UNTAGGED = "The model failed on some passages, and the mentions there count as missed."
+_NEARLY_ALL = 0.995
+
 
 def caveats(model: Model, gold: Work) -> list[str]:
     """Plain sentences, and none if the test is a fair one. They hold users' words, so escape them for a page."""
@@ -21,6 +24,12 @@ def origin_caveats(model_name: str, gold: Work) -> list[str]:
         return [f"This gold began as the suggestions of {model_name} itself, so its score is likely to be too high."]
     if shown:
         return [f"This gold began as the suggestions of {' and '.join(shown)}, so it favours models that tag alike."]
+    return []
+
+
+def review_caveats(gold: Annotation) -> list[str]:
+    if (share := reviewed_share(gold)) < _NEARLY_ALL:
+        return [f"Only reviewed passages count, and they are {100 * share:.2g}% of the story."]
     return []
 
 

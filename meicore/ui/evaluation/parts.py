@@ -10,7 +10,7 @@ import streamlit as st
 
 from meicore.charts.grid import marked, standalone
 from meicore.evaluation.bootstrap import Averages, Estimate
-from meicore.evaluation.honesty import reviewed_share
+from meicore.evaluation.honesty import UNTAGGED, review_caveats
 from meicore.evaluation.outcome import MOST_ROWS, Outcome
 from meicore.ui.downloads import figure_downloads, table_downloads
 from meicore.ui.evaluation.waiting import allow
@@ -19,8 +19,6 @@ from meicore.workspace.evaluating import Trial
 
 TableCell = str | tuple[str, str]
 """Text, or text with a note in small type."""
-
-_NEARLY_ALL = 0.995
 
 
 class Place(NamedTuple):
@@ -96,14 +94,13 @@ def caveats_of(trial: Trial, *outcomes: Outcome) -> list[str]:
     """For outcomes on the trial's gold. These go into every saved figure too."""
     notes = ["This gold is model-labelled, and may have mistakes of its own."] if trial.gold.annotator is None else []
     notes += dict.fromkeys(caveat for outcome in outcomes for caveat in outcome.caveats)
-    if (share := reviewed_share(outcomes[0].gold)) < _NEARLY_ALL:
-        notes.append(f"Only reviewed passages count, and they are {100 * share:.2g}% of the story.")
+    notes += review_caveats(outcomes[0].gold)
     if trial.gold.revision_id != trial.record.revision_id:
         notes.append("This gold was saved on an earlier revision, and is scored on that.")
     if len(outcomes[0].ranked) > MOST_ROWS:
         notes.append(f"The grid has the {MOST_ROWS} most mentioned entities; Macro-F1 and Micro-F1 are for them all.")
     if any(outcome.untagged for outcome in outcomes):
-        notes.append("The model failed on some passages, and the mentions there count as missed.")
+        notes.append(UNTAGGED)
     return notes
 
 
