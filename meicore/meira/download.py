@@ -18,6 +18,8 @@ def encoder_folder(name: str, folder: str | Path | None, progress: Progress) -> 
     folder = folder or os.environ.get("MEI_ENCODER")
     if not folder:
         return [_fetch(name, file, progress) for file in _FILES][-1].parent
+    if (own := Path(folder, name.rpartition("/")[2])).is_dir():  # one folder may hold both sizes
+        folder = own
     if missing := [file for file in _FILES if not Path(folder, file).is_file()]:
         raise MeiError(f"The encoder folder {folder} lacks {', '.join(missing)}. {_by_hand(name)}")
     return Path(folder)

@@ -59,7 +59,8 @@ class Encoder(nn.Module):
             self.embeddings, self.layers = _load_roberta(folder, config)
         except Exception as error:  # tokenizers raises nothing narrower
             raise MeiError(
-                f"The encoder in {folder} is damaged, or is not {config.encoder}. Delete it and download it again."
+                f"The encoder in {folder} is damaged, or is not {config.encoder}, which this size of model needs. "
+                "Choose the other size, or replace the files."
             ) from error
         self.tokenizer.encode_special_tokens = True  # `<s>` in a story is text
         self.requires_grad_(False).eval()

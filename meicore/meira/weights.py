@@ -31,7 +31,7 @@ class Weights:
 
 
 def shipped_weights(*, fast: bool) -> Path:
-    return Path(__file__).parent / "shipped" / "base"
+    return Path(__file__).parent / "shipped" / ("base" if fast else "large")
 
 
 def save_weights(folder: Path, config: Config, network: Network, referee: Referee, seen: np.ndarray) -> None:

@@ -91,6 +91,8 @@ class ReaderTrainer:
         return {name: loss * WEIGHTS[name] / _TYPICAL_MENTIONS for name, loss in losses.items()}
 
     def _encode(self, lesson: _Lesson) -> list[Tensor]:
+        if not self.network.word_mean.is_cpu:  # a GPU is quicker with whole batches than with the cache
+            return list(self.encoder.encode(lesson.document.windows))
         return [self.encoder.word_vectors(window, self._frozen_states(window)) for window in lesson.document.windows]
 
     def _frozen_states(self, window: Window) -> Tensor:

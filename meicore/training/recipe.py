@@ -48,7 +48,7 @@ def train(
         trainer.fit_heads(corpora.public, Stage("Training the heads", work / "heads.pt", epochs.heads, 1e-3, inputs))
         everything = Stage("Training on everything", work / "everything.pt", epochs.everything, 6e-4, inputs)
         trainer.fit_all(corpora.public + corpora.labelled, everything)
-        encoder = merged_encoder(folder, config, network)
+    encoder = merged_encoder(folder, config, network)
     stage = Stage("Training the referee", work / "referee.pt", epochs.referee, _REFEREE_RATE, inputs)
     fit_referee(referee, network, encoder, corpora.held_out, stage, progress)
     examples = (*corpora.public, *corpora.labelled, *corpora.held_out)

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import one_hot
 
 from meicore.meira.config import Config
-from meicore.meira.device import best_device, fastest_dtype
+from meicore.meira.device import best_device, reading_dtype
 from meicore.meira.document import prepare
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
@@ -40,7 +40,8 @@ def merged_encoder(folder: Path, config: Config, network: Network) -> Encoder:
     device = best_device()
     encoder = Encoder(folder, config).to(device)
     encoder.merge(network.adapters)
-    return encoder.to(fastest_dtype(device))
+    encoder.ready_to_read(device, reading_dtype(device))
+    return encoder
 
 
 class Teacher:
