@@ -60,6 +60,14 @@ def test_a_long_file_is_indexed_once_and_again_when_it_changes(tmp_path):
     assert "Mentions found: 0." in search(file, "-e", "Nell", "--near", "ledger").stderr
 
 
+def test_subfolders_are_searched_but_not_hidden_ones(folder):
+    for name, content in (("1813", json.dumps(tagged("Nell ran.", "Deep"))), (".receipts", "{}")):
+        (folder / name).mkdir()
+        (folder / name / "story.json").write_text(content, "utf-8")
+
+    assert "Deep" in search(folder, "-e", "Nell").stdout
+
+
 def test_with_no_files_the_library_is_searched(mei_home):
     assert "The library has no tagged story" in search("-e", "Nell").stderr
     with closing(Workspace(mei_home)) as workspace:

@@ -90,11 +90,17 @@ def search(
 def _files(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
-        inside = [f for f in sorted(path.glob("[!.]*")) if f.suffix.lower() == ".json"] if path.is_dir() else [path]
+        inside = _tagged_in(path) if path.is_dir() else [path]
         if not inside:
             raise MeiError(f"{path} holds no .json files. Give the folder that `mei tag` wrote to.")
         files += inside
     return list({file.resolve(): file for file in files}.values())
+
+
+def _tagged_in(folder: Path) -> list[Path]:
+    """`mei tag` keeps a corpus's subfolders. What is hidden is not a story."""
+    found = (file for file in sorted(folder.rglob("*")) if file.suffix.lower() == ".json" and file.is_file())
+    return [file for file in found if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
 
 
 def _form_of(output: Path | None) -> Form:
