@@ -115,6 +115,7 @@ class Asker:
                 # Many mentions left over are a bad reply too, and must not be asked about without end.
                 deeper = splits + (2 * len(answer.left) > len(passage.asked))
                 if rest and deeper > _MOST_SPLITS:
+                    self._replies.forget(keys[-1])  # or every later run would fail here from the cache
                     return [answer, _Failure(rest[0].span, Fault.STRAYED)]
                 return [answer, *(outcome for part in rest for outcome in self._settle(task, part, deeper))]
         outcomes: list[Answer | _Failure] = [_Failure(passage.span, fault)]

@@ -1,6 +1,7 @@
 """An LLM and a strategy behind the model protocol."""
 
 import hashlib
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -129,6 +130,8 @@ class Llm:
         if settings.base_url:
             from meicore.llm.server import Server
 
+            if host := outside_host(settings.base_url):
+                logging.getLogger("meicore.llm").info("The text is being sent to %s.", host)
             return Server(settings.base_url, settings.model, concurrency=settings.concurrency, timeout=settings.timeout)
         from meicore.llm.local import Local
 

@@ -171,9 +171,8 @@ class GoldModel:
         asked = re.search(r"Describe (.*)", part(body, "notes"))
         notes = dict.fromkeys(re.findall(r"\d+", asked[1]) if asked else [], DESCRIPTION)
         keys = sorted(answers, key=lambda key: (len(key), key))
-        return json.dumps(
-            {**notes, "answers": " ".join(f"{key}{answers[key]}" for key in keys if answers[key] or key == keys[-1])}
-        )
+        chosen = " ".join(f"{key}{answers[key]}" for key in keys if answers[key] or key == keys[-1])
+        return json.dumps({**notes, "answers": chosen}, separators=(",", ":"))
 
     def detect(self, body):
         lists = {"Names": {}, "Pronouns": {}, "Phrases": {}}

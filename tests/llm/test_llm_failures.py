@@ -196,3 +196,21 @@ def test_a_skipped_choice_is_nobody_unless_the_reply_is_garbled_or_unfinished(an
     answer = task.read(Passage(meicore.Span(0, 7), 0, spans), f'{{"answers": "{answers}"}}')
     assert len(answer.left) == asked_again
     assert all(label == 0 for span, label in answer.tags if span in spans[1:3])
+
+
+def test_choices_that_were_left_unanswered_are_asked_afresh_by_a_second_run(scripted):
+    tagger, server = scripted(lambda _: '{"answers": "a1"}', "choice")
+    reading = tagger.model.read(TALE.story, spans=[mention.span for mention in TALE.mentions])
+    cast = [*map(meicore.Entity, CAST)]
+    assert tagger.model.link(reading, cast).untagged
+    server.script = GOLD
+    assert not tagger.model.link(reading, cast).untagged
+
+
+def test_a_host_that_is_not_this_computer_is_named_once(scripted, monkeypatch, caplog):
+    monkeypatch.setattr("meicore.llm.model.outside_host", lambda _: "llm.example")
+    tagger, _ = scripted(GOLD)
+    with caplog.at_level("INFO", "meicore.llm"):
+        for _ in range(2):
+            tagger.tag(TALE.story, CAST)
+    assert caplog.text.count("sent to llm.example") == 1

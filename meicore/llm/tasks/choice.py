@@ -12,8 +12,12 @@ from meicore.llm.tasks.examples import Example
 from meicore.llm.tasks.task import CAST, NOTE_TOKENS, SPEECH, Answer, Question, Task, answer_from
 from meicore.story import Span
 
-# Most tokenizers have one token for a space and one or two letters, but need two or three for a space and a number.
-_KEYS = [first + second for first in ("", "a", "b") for second in ascii_lowercase]
+# A space and a letter are one token, and so is a pair that begins many words. A rare pair or a number takes more.
+_PAIRS = (
+    "ab ac ad ag al ap ar ba bi bl bo br ca ce ch cl co cr de di dr du el em en es "
+    "ex fa fe fi fl fo fr ge gl gr ha ho im la le li lo ma mi mo ne pa pe pl po pr"
+)
+_KEYS = [*ascii_lowercase, *_PAIRS.split()]
 _CHOICE = re.compile(r"\b([a-z]{1,2})\W{0,5}?(\d{1,6})\b|\w+")
 _NOTE = re.compile(r'"(\d{1,6})" ?: ?"([^"]*)"')
 _NOTE_PATTERN = rf'[^"\\\x00-\x1f]{{0,{LONGEST_NOTE}}}'
@@ -50,7 +54,7 @@ class Choice(Task):
             "required": list(fields),
             "additionalProperties": False,
         }
-        return Question(text, r"\{" + ", ".join(f'"{name}": "{p}"' for name, p in fields.items()) + r"\}", schema)
+        return Question(text, r"\{" + ",".join(f'"{name}":"{p}"' for name, p in fields.items()) + r"\}", schema)
 
     def read(self, passage: Passage, reply: str) -> Answer:
         """Each answer carries its key, so a lost or added word shifts no other.
@@ -74,7 +78,7 @@ class Choice(Task):
         notes = {str(number): example.notes[number] for number in self._newcomers(passage)}
         keyed = zip(_KEYS, example.tags, strict=False)
         answers = " ".join(f"{key}{tag.label}" for key, tag in keyed if tag.label or tag == example.tags[-1])
-        yield passage, json.dumps({**notes, "answers": answers})
+        yield passage, json.dumps({**notes, "answers": answers}, separators=(",", ":"))
 
     @property
     def note_tokens(self) -> int:
