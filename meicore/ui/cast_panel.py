@@ -23,15 +23,7 @@ _FIRST_SUGGESTIONS = 8
 def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     st.subheader("1 · Choose the cast", anchor=False)
     for_chips = st.container()
-    st.text_input(
-        "Add a name",
-        placeholder="Type a name and press Enter",
-        label_visibility="collapsed",
-        icon=":material/add:",
-        key="typed-name",
-        on_change=_add_typed,
-        args=(desk,),
-    )
+    _name_box(desk)
     _narrator(desk, sheet.cast)
     cast_files.show(record, desk, sheet)
     st.subheader("2 · Run a model", anchor=False)
@@ -104,10 +96,17 @@ def _chip(desk: Desk, entity: Entity, mentions: int | None, *, is_picked: bool) 
     )
 
 
+def _name_box(desk: Desk) -> None:
+    """A form is emptied by the browser. A value set from here is lost when a job's progress cuts the run short."""
+    form = st.form("add-name", clear_on_submit=True, border=False)
+    with form, st.container(horizontal=True, gap="xxsmall", vertical_alignment="center", wrap=False):
+        st.text_input("Add a name", placeholder="Type a name", label_visibility="collapsed", key="typed-name")
+        st.form_submit_button("Add", on_click=_add_typed, args=(desk,))
+
+
 def _add_typed(desk: Desk) -> None:
     if name := " ".join(st.session_state["typed-name"].split()):
         attempt(namesakes.add_name, desk, name)
-    st.session_state["typed-name"] = ""
 
 
 def _narrator(desk: Desk, present: Sequence[Entity]) -> None:

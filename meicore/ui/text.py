@@ -66,12 +66,13 @@ def _outline(sheet: Sheet) -> object:
 
 
 def _linked_passage(desk: Desk) -> Span | None:
-    """It is taken out of the address, so that a reload opens where the annotator has got to since."""
+    """The component takes it out of the address. Doing that from here would add a step to the browser's history."""
     if "at" not in st.query_params:
         return None
-    match = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", st.query_params.pop("at"))
+    match = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", st.query_params["at"])
     if match and int(match[1]) <= int(match[2]) <= len(desk.story.text):
         return Span(int(match[1]), int(match[2]))
+    del st.query_params["at"]
     st.toast("That link does not point into this story, so it has opened where you left it.")
     return None
 

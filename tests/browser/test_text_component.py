@@ -198,6 +198,9 @@ def test_a_link_from_another_page_opens_its_passage_in_a_desk_that_was_left_else
         assert checked(page, desk) == [("The boat", "Ada")]
         press(page, "z", "[")
         expect(page.locator(".mei-text")).to_contain_text("Ada ran")
+    expect(page).to_have_url(address)
+    page.go_back()
+    expect(page.get_by_role("button", name="Add story")).to_be_visible()
 
 
 def test_the_cast_is_renamed_recoloured_split_merged_imported_and_exported(open_desk, page):
@@ -254,3 +257,13 @@ def test_re_tagging_moves_no_word_keeps_the_selection_and_an_accept_takes_what_w
     assert checked(page, desk) == [("she", "Ada")]
     assert page.evaluate(corners) == pytest.approx(before, abs=1)
     expect(page.locator(".mei-text .mei-changed")).to_have_count(159)
+
+
+def test_the_box_for_names_is_emptied_and_keeps_the_focus(open_desk, page):
+    open_desk("Ada met Tom and Cat.")
+    page.get_by_label("Add a name").click()
+    for count, name in enumerate(["Tom", "Cat"], 3):
+        page.keyboard.type(name)
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("Add a name")).to_have_value("")
+        expect(page.locator(".mei-legend .mei-member")).to_have_count(count)

@@ -38,6 +38,7 @@ class Desk {
     this.fit();
     this.draw();
     if (!old || isNewLink) this.showOpening(data.opening);
+    if (isNewLink) this.forgetLink();
     if (arrive || (this.awaitsQueue && this.queue().length)) this.resume(arrive);
   }
 
@@ -94,6 +95,15 @@ class Desk {
   showOpening(span) {
     if (span.start < span.end) this.perform("visit", span);
     else this.passage.scrollToLine(span.start);
+  }
+
+  // So that a reload opens where the annotator has got to since. Streamlit learns of the address from the event.
+  forgetLink() {
+    const address = new URL(location);
+    if (location.pathname !== this.path || !address.searchParams.has("at")) return;
+    address.searchParams.delete("at");
+    history.replaceState({}, "", address);
+    dispatchEvent(new PopStateEvent("popstate"));
   }
 
   resume(arrive) {
