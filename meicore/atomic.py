@@ -1,17 +1,21 @@
-"""Small files in the data folder, which several threads and processes may write at once."""
+"""Files that several threads and processes may write at once."""
 
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from meicore.errors import MeiError
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, content: str | bytes) -> None:
     """Whole, or not at all."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     except OSError as error:
         raise MeiError(f"Cannot write {path}: {error.strerror}. Free some space, or make it writable.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from meicore.errors import MeiError
 
@@ -161,3 +161,12 @@ class Annotation:
 
         rows = [(m.start, m.end, m.text, m.entity, m.confidence, str(m.status)) for m in self.mentions]
         return pd.DataFrame(rows, columns=["start", "end", "text", "entity", "confidence", "status"])
+
+    def _repr_html_(self) -> str:
+        from meicore.highlights import notebook_html
+
+        return notebook_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython would otherwise store the whole story and every mention beside the HTML."""
+        printer.text(f"<Annotation: {len(self.mentions):,} mentions of {', '.join(e.name for e in self.entities)}>")

@@ -29,9 +29,15 @@ MAX_CAST = 200
 _NOTABLE_SHARE = 0.1
 
 
+class NoCharactersError(MeiError):
+    """A cast was to be suggested, and the story has nobody to suggest."""
+
+
 @dataclass(frozen=True)
 class Tagger:
     model: Model
+    keep_readings: bool = True
+    """Whether readings go through the data folder, which pays only if the same stories will be tagged again."""
 
     def tag(
         self,
@@ -49,11 +55,11 @@ class Tagger:
         _check_pins(story, cast or ())
         if self.model.reader.startswith("meira") and (warning := english_warning(story)):
             logging.getLogger(__name__).warning("%s Give it the strategy `words`, which needs no MEIRa.", warning)
-        reading = read_once(self.model, story, progress)
+        reading = read_once(self.model, story, progress) if self.keep_readings else self.model.read(story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]
             if not suggested and not narrator:
-                raise MeiError("No characters were found in this story. Name the entities to look for.")
+                raise NoCharactersError("No characters were found in this story. Name the entities to look for.")
             cast = make_cast(_without_narrator(suggested) if narrator else suggested, narrator)
         result = self.model.link(reading, cast, progress=progress)
         for entity in cast if entities is not None else ():
