@@ -59,8 +59,8 @@ def main(tagged: Path, words: int = 200_000, novels: int = 100) -> None:
     with (
         TemporaryDirectory() as home,
         closing(Workspace(Path(home))) as workspace,
-        closing(Explorer(workspace)) as explorer,
     ):
+        explorer = Explorer(workspace)
         for number in range(novels):
             record = workspace.add_story(replace(novel.story, title=f"Novel {number}"))
             desk = workspace.desk(record)

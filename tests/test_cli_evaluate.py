@@ -165,6 +165,7 @@ def test_brat_is_imported_from_its_two_files_and_exported_in_each_format():
     save("quay.ann", Work(SAMPLE), "ann")
     assert len(run("import", "quay.txt", "quay.ann").stdout.splitlines()) == 1
     assert len(our_json.loads(run("export", "quay").stdout).mentions) == len(SAMPLE.mentions)
+    assert run("export", "quay", "-f", "html").stdout.count("<mark") > len(SAMPLE.mentions)
     for name in ("out.zip", "out.conllu"):
         run("export", "quay", "-o", name)
         assert report("gold.json", "--predictions", name)["macro_f1"] == 100

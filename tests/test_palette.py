@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 from coloraide import Color
 
-from meicore.ui.palette import COLOURS, OUTSIDER
+from meicore.palette import COLOURS, OUTSIDER
 
 
 @pytest.mark.parametrize(("sight", "least"), [(None, 13), ("protan", 8.9), ("deutan", 8.9), ("tritan", 8.9)])

@@ -131,7 +131,8 @@ def _in_library(query: Query) -> Lines:
     from meicore.workspace import Workspace
     from meicore.workspace.exploring import Explorer
 
-    with closing(Workspace(data_home())) as workspace, closing(Explorer(workspace)) as explorer, progress_bar() as bar:
+    with closing(Workspace(data_home())) as workspace, progress_bar() as bar:
+        explorer = Explorer(workspace)
         if not explorer.casts(bar):
             raise MeiError("The library has no tagged story. Give files from `mei tag`, or add some with `mei import`.")
         return explorer.search(query)

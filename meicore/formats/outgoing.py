@@ -15,6 +15,7 @@ class Format(StrEnum):
     BRAT = "brat"
     ANN = "ann"
     TEI = "tei"
+    HTML = "html"
 
     @property
     def suffix(self) -> str:
@@ -41,8 +42,16 @@ def dumps(work: Work, format_: str) -> str | bytes:
         Format.BRAT: lambda: brat_writer.dump_archive(annotation, passages),
         Format.ANN: lambda: brat_writer.dumps(annotation),
         Format.TEI: lambda: tei.dumps(annotation),
+        Format.HTML: lambda: _highlighted(work),
     }
     return writers[Format(format_)]()
+
+
+def _highlighted(work: Work) -> str:
+    """Only this format needs pandas, which is slow to import."""
+    from meicore.formats import highlighted
+
+    return highlighted.dumps(work)
 
 
 def unmarked_suggestions(work: Work, format_: Format) -> str | None:

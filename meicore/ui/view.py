@@ -8,11 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from meicore.palette import COLOURS, OUTSIDER
 from meicore.story import Mention, Span, Status, Voice
+from meicore.text.breaks import breaks
 from meicore.text.context import window
 from meicore.text.pronouns import Pronoun, pronoun_of
-from meicore.ui.palette import COLOURS, OUTSIDER
-from meicore.workspace import Desk, Sheet, layout
+from meicore.workspace import Desk, Sheet
 from meicore.workspace.finding import find, wording
 from meicore.workspace.page import MAX_MENTION_CHARACTERS, is_doubtful
 from meicore.workspace.queue import still_open
@@ -84,7 +85,7 @@ def _page(sheet: Sheet, number: int) -> Json:
         **page.span._asdict(),
         "number": number,
         "text": text,
-        "breaks": list(layout.breaks(text)),
+        "breaks": list(breaks(text)),
         "mentions": [_mention(mention) | {"changed": mention.span in changed} for mention in mentions]
         + [{**span._asdict(), "entity": None, "look": "untagged", "changed": True} for span in sorted(dropped)],
         "voices": [_voice(voice) for voice in sheet.voices(page.span)],

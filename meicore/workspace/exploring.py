@@ -7,8 +7,7 @@ from meicore.analysis import Book, Query, index, search
 from meicore.analysis.book import Character, numbers_called
 from meicore.analysis.lines import Lines
 from meicore.model import Progress, no_progress
-from meicore.paths import DATABASE_FILE
-from meicore.store import Store, StoryRecord
+from meicore.store import StoryRecord
 from meicore.store.searching import DeskState, desk_states
 from meicore.workspace.auditing import Audit
 from meicore.workspace.indexes import Indexes
@@ -20,11 +19,8 @@ class Explorer:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._store = Store(workspace.home / DATABASE_FILE)
+        self._store = workspace.store
         self._indexes = Indexes(workspace.home)
-
-    def close(self) -> None:
-        self._store.close()
 
     def book(self, record: StoryRecord) -> Book:
         return self._book(record, self._states().get(record.id))

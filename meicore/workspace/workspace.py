@@ -46,6 +46,10 @@ class Workspace:
         self.models.close()
         self._store.close()
 
+    @property
+    def store(self) -> Store:
+        return self._store
+
     def is_current(self) -> bool:
         """False once a backup has been restored. This workspace then refuses all work, and another must be opened."""
         return self._store.database.is_current()

@@ -1,4 +1,3 @@
-from contextlib import closing
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -9,15 +8,16 @@ from salt_house import long_tagged, shelve, tagged
 
 from meicore import Entity, Span, Story
 from meicore.analysis import Query
+from meicore.formats.highlighted import marked
+from meicore.formats.outgoing import dumps
 from meicore.store import Guess, Slot
+from meicore.work import Work
 from meicore.workspace.exploring import Explorer
-from meicore.workspace.highlighting import highlighted_page, marked
 
 
 @pytest.fixture
 def explorer(workspace):
-    with closing(Explorer(workspace)) as opened:
-        yield opened
+    return Explorer(workspace)
 
 
 def places(explorer, name):
@@ -45,14 +45,14 @@ def test_an_index_outlasts_a_restart_and_is_made_again_if_damaged(workspace, exp
     expected = explorer.search(Query("Nell", near="ledger", sort="left")).to_pandas()
     [file] = (workspace.home / "indexes").iterdir()
 
-    with closing(Explorer(reopen())) as restarted:
-        indexed = []
-        lines = restarted.search(Query("Nell", near="ledger", sort="left"), lambda *told: indexed.append(told))
-        assert indexed == []
-        assert lines.to_pandas().equals(expected)
-        for damaged in (b"", file.read_bytes()[:999], file.read_bytes().replace(b"ledger", b"lodger")):
-            file.write_bytes(damaged)
-            assert restarted.search(Query("Nell", near="ledger", sort="left")).to_pandas().equals(expected)
+    restarted = Explorer(reopen())
+    indexed = []
+    lines = restarted.search(Query("Nell", near="ledger", sort="left"), lambda *told: indexed.append(told))
+    assert indexed == []
+    assert lines.to_pandas().equals(expected)
+    for damaged in (b"", file.read_bytes()[:999], file.read_bytes().replace(b"ledger", b"lodger")):
+        file.write_bytes(damaged)
+        assert restarted.search(Query("Nell", near="ledger", sort="left")).to_pandas().equals(expected)
 
 
 def test_an_index_goes_with_its_text(workspace, explorer):
@@ -142,7 +142,7 @@ def test_the_highlighted_story_is_whole_and_runs_nothing():
     hostile = '"><script>alert(1)</script>'
     story = tagged(title=hostile)
     story = replace(story, entities=(Entity(hostile, "Nell"), *story.entities[1:]))
-    page = highlighted_page(story, ["#d17117", "#1882fb"])
+    page = dumps(Work(story), "html")
     parsed = Marks(page)
 
     assert not parsed.tags & {"script", "link", "img"}

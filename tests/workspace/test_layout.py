@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from meicore.story import Span, Story
+from meicore.text.breaks import breaks
 from meicore.text.chapters import find_chapters
-from meicore.workspace.layout import LONGEST_PAGE, breaks, paginate
+from meicore.workspace.layout import LONGEST_PAGE, paginate
 
 PROSE = (
     "Ada came down to the quay before it was light, and found that Bea had been there before her. The boat was gone, "

@@ -10,6 +10,7 @@ import streamlit as st
 from meicore.analysis.auditing import FURTHER_SAMPLE, interval
 from meicore.analysis.indexing import characters_of
 from meicore.charts.bars import error_bars
+from meicore.formats.highlighted import marked
 from meicore.story import Mention, Span
 from meicore.text.context import window
 from meicore.ui.explore import fixing
@@ -17,7 +18,6 @@ from meicore.ui.explore.scene import Scene, explorer
 from meicore.ui.explore.tables import passage_address, show_table
 from meicore.ui.widgets import asset, attempt, counted, literal
 from meicore.workspace.auditing import Audit
-from meicore.workspace.highlighting import marked
 
 _BEFORE, _AFTER = 500, 160
 _KEY = "explore-passage"

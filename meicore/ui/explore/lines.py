@@ -10,12 +10,12 @@ import streamlit as st
 
 from meicore.analysis.book import NARRATOR
 from meicore.analysis.lines import Line, Lines
+from meicore.palette import OUTSIDER
 from meicore.story import Span
 from meicore.text.context import window
 from meicore.ui.explore import fixing
 from meicore.ui.explore.scene import Scene
 from meicore.ui.explore.tables import passage_address
-from meicore.ui.palette import OUTSIDER
 from meicore.ui.widgets import asset, counted, literal
 from meicore.workspace.page import is_doubtful
 

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from meicore.analysis import Book
+from meicore.formats import highlighted
 from meicore.store import StoryRecord
 from meicore.ui.explore import audit, concordance, naming, network, presence, speech, words
 from meicore.ui.explore.scene import Scene, colours_of, explorer
 from meicore.ui.session import ANNOTATE, choose_story, workspace
 from meicore.ui.widgets import asset, download, reported
-from meicore.workspace.highlighting import highlighted_page
+from meicore.work import Seat, Work
 
 _TABS = {
     "Concordance": concordance.show,
@@ -48,7 +49,8 @@ def show(records: list[StoryRecord]) -> None:
 
 def _page(record: StoryRecord) -> str:
     sheet = workspace().desk(record).sheet()
-    return highlighted_page(sheet.annotation(), list(colours_of(sheet).values()))
+    seats = {entity.id: Seat(number, colour) for entity, number, colour in sheet.members}
+    return highlighted.dumps(Work(sheet.annotation(), seats=seats))
 
 
 def _chosen_chapters(book: Book) -> Book:

@@ -12,9 +12,9 @@ import streamlit as st
 from meicore.analysis import Book
 from meicore.analysis.indexing import characters_of
 from meicore.charts.frame import captioned
+from meicore.palette import colour_of
 from meicore.store import StoryRecord
 from meicore.ui.downloads import figure_downloads, table_downloads
-from meicore.ui.palette import COLOURS
 from meicore.ui.session import workspace
 from meicore.workspace import Sheet
 from meicore.workspace.auditing import Audit
@@ -23,7 +23,7 @@ from meicore.workspace.exploring import Explorer
 USUAL_CHARACTERS = 10
 
 
-@st.cache_resource(show_spinner=False, validate=lambda held: held.workspace is workspace(), on_release=Explorer.close)
+@st.cache_resource(show_spinner=False, validate=lambda held: held.workspace is workspace())
 def explorer() -> Explorer:
     return Explorer(workspace())
 
@@ -31,7 +31,7 @@ def explorer() -> Explorer:
 def colours_of(sheet: Sheet) -> dict[str, str]:
     """As on the desk, in the order of the cast."""
     return {
-        character.name: COLOURS[(number - 1 if colour is None else colour) % len(COLOURS)]
+        character.name: colour_of(number, colour)
         for character, (_, number, colour) in zip(characters_of(sheet.cast), sheet.members, strict=True)
     }
 

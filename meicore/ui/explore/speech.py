@@ -7,10 +7,10 @@ from meicore import analysis
 from meicore.analysis.book import SOMEONE_ELSE
 from meicore.charts.bars import ranked
 from meicore.charts.ties import speech_grid
+from meicore.palette import OUTSIDER
 from meicore.story import Span
 from meicore.ui.explore.scene import Scene
 from meicore.ui.explore.tables import Link, passage_address, show_table
-from meicore.ui.palette import OUTSIDER
 from meicore.ui.widgets import counted, literal
 
 

@@ -9,3 +9,8 @@ COLOURS = (
     "#6b7049 #b89ef4 #7dab8f #d9354c #4d597d #c9d18e #ce8cba #a4756c #7b7db9 #aaa162"
 ).split()
 OUTSIDER = "#8a8a8a"
+
+
+def colour_of(number: int, chosen: int | None) -> str:
+    """Of the entity with this number on the desk, from 1, unless a place in the palette was chosen for it."""
+    return COLOURS[(number - 1 if chosen is None else chosen) % len(COLOURS)]

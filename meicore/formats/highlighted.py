@@ -10,9 +10,11 @@ from itertools import pairwise
 
 from meicore.analysis.indexing import characters_of
 from meicore.analysis.prose import Section, read_prose
+from meicore.palette import colour_of
 from meicore.story import Annotation, Mention, Span, Status, Story
+from meicore.text.breaks import breaks
 from meicore.text.context import window
-from meicore.workspace.layout import breaks
+from meicore.work import Work
 
 Mark = tuple[Span, Mapping[str, object]]
 """A span and the attributes of its element."""
@@ -48,8 +50,9 @@ def marked(text: str, span: Span, marks: Iterable[Mark], *, words: bool = False)
     return "".join([*pieces, html.escape(text[position : span.end], quote=False)])
 
 
-def highlighted_page(annotation: Annotation, colours: Sequence[str]) -> str:
-    """The colours are in the order of the cast, and repeat if there are too few."""
+def dumps(work: Work) -> str:
+    annotation = work.annotation
+    colours = [colour_of(*work.seats.get(e.id, (n, None))) for n, e in enumerate(annotation.entities, 1)]
     story, cast = annotation.story, characters_of(annotation.entities)
     numbers: dict[str | None, int] = {character.id: number for number, character in enumerate(cast, 1)}
     mentions = [m for m in annotation.mentions if m.entity in numbers and m.status != Status.REJECTED]
@@ -57,7 +60,7 @@ def highlighted_page(annotation: Annotation, colours: Sequence[str]) -> str:
     counts, (_, chapters) = Counter(m.entity for m in mentions), read_prose(story)
     marks = [(m.span, {"class": f"c{numbers[m.entity]}", "title": cast[numbers[m.entity] - 1].name}) for m in mentions]
     rules = "".join(
-        f'.c{n} {{ --own: {html.escape(colours[(n - 1) % len(colours)])}; --number: "{n}"; }}\n'
+        f'.c{n} {{ --own: {colours[n - 1]}; --number: "{n}"; }}\n'
         f"body:has(#c{n}:not(:checked)) main .c{n} {{ --own: transparent; --number: none; }}\n"
         for n in numbers.values()
     )
@@ -68,7 +71,7 @@ def highlighted_page(annotation: Annotation, colours: Sequence[str]) -> str:
     )
     contents = "".join(f'<a href="#chapter-{c.number}">{html.escape(c.title)}</a>\n' for c in chapters)
     sections = "".join(_section(story, chapter, marks) for chapter in chapters)
-    title, style = html.escape(story.title or "Story"), (files(__package__) / "highlighting.css").read_text("utf-8")
+    title, style = html.escape(story.title or "Story"), (files(__package__) / "highlighted.css").read_text("utf-8")
     return (
         '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
