@@ -16,7 +16,9 @@ from queue import Empty, SimpleQueue
 import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, Nanny, Scheduler, Security, SpecCluster, Worker, get_worker
+from distributed.client import ClosedClientError
 from distributed.diagnostics.plugin import WorkerPlugin
+from distributed.utils import silence_logging_cmgr
 
 from meicore.corpus.worker import Order, Outcome, Setup, carry_out
 from meicore.errors import MeiError
@@ -26,6 +28,8 @@ from meicore.tagger import FAST_SUFFIX, MODELS
 _SECONDS_BETWEEN_LOOKS = 1
 _LARGE_FILES = {"distributed.admin.large-graph-warning-threshold": "1GB"}
 _NO_WEB_PAGES = {"distributed.scheduler.http.routes": (), "distributed.worker.http.routes": ()}
+# Dask would have freed memory returned to the system at once, and reading then spends most of its time getting it back.
+NO_TRIMMING = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 _KILLED = "Its worker died each time that it was tried, most likely for want of memory."
 
 
@@ -39,7 +43,7 @@ def on_scheduler(address: str, setup: Setup, orders: Iterable[Order], progress: 
         client = Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise MeiError(f"Cannot reach a Dask scheduler at {address} ({error}). Give it as tcp://HOST:PORT.") from None
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:
         yield from _share_out(client, setup, orders, progress)
 
 
@@ -62,6 +66,7 @@ def local_cluster(count: int) -> Iterator[SpecCluster]:
     scheduler = {"cls": Scheduler, "options": private | {"port": 0}}
     with (
         dask.config.set(_NO_WEB_PAGES),
+        dask.config.set(NO_TRIMMING),
         SpecCluster(workers, scheduler, security=security, silence_logs=logging.CRITICAL) as cluster,
     ):
         yield cluster
@@ -97,7 +102,7 @@ def _share_out(client: Client, setup: Setup, orders: Iterable[Order], progress: 
                 with suppress(Empty):
                     future = done.get(timeout=_SECONDS_BETWEEN_LOOKS)
                     yield _outcome(future, out.pop(future))
-    except (OSError, CancelledError, RuntimeError, ImportError) as error:
+    except (OSError, CancelledError, RuntimeError, ImportError, ClosedClientError) as error:
         raise MeiError(
             f"The cluster failed ({type(error).__name__}: {error}). Check that it is running, and that its workers "
             "have this release of MEI Workbench. The same command carries on where this one stopped."

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from folders import NAMES, results, summary, tag, write, write_tales
 
 from meicore.corpus import worker
-from meicore.corpus.cluster import worker_environments
+from meicore.corpus.cluster import NO_TRIMMING, worker_environments
 from meicore.corpus.worker import Order, Setup, carry_out
 from meicore.errors import MeiError
 from meicore.meira.weights import shipped_weights
@@ -36,6 +36,7 @@ def client(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "elsewhere")
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with (
+        dask.config.set(NO_TRIMMING),
         LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=0, **loopback) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
