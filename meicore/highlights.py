@@ -6,10 +6,12 @@ from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
+from meicore.palette import colour_of
 from meicore.story import Annotation, Mention, Status
 
 NOTEBOOK_CHARACTERS = 20_000
-_GOLDEN_ANGLE = 137.5
+_FAINT = "55"
+"""A colour's opacity, in hexadecimal."""
 
 
 class Piece(NamedTuple):
@@ -66,6 +68,6 @@ def _shown(annotation: Annotation) -> list[Mention]:
 def _html(piece: Piece) -> str:
     if piece.entity is None:
         return escape(piece.text)
-    colour = f"hsl({piece.entity * _GOLDEN_ANGLE % 360:.0f} 75% 50% / 30%)"
+    colour = colour_of(piece.entity, None) + _FAINT
     numbers = f"<sub>{','.join(map(str, piece.ends))}</sub>" if piece.ends else ""
     return f'<mark style="background:{colour};color:inherit;padding:0">{escape(piece.text)}{numbers}</mark>'

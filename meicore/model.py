@@ -50,6 +50,7 @@ class Model(Protocol):
     version: str
     device: str
     cheap_linking: bool
+    english_only: bool
     reader: str
     """Models with the same `reader` can link each other's readings."""
 

@@ -53,8 +53,10 @@ class Tagger:
             story = story_from_text(story, "")
         cast = None if entities is None else make_cast(entities, narrator)
         _check_pins(story, cast or ())
-        if self.model.reader.startswith("meira") and (warning := english_warning(story)):
-            logging.getLogger(__name__).warning("%s Give it the strategy `words`, which needs no MEIRa.", warning)
+        if self.model.english_only and (warning := english_warning(story)):
+            logging.getLogger(__name__).warning(
+                "%s Use llm:MODEL with the strategy `words`, which needs no MEIRa.", warning
+            )
         reading = read_once(self.model, story, progress) if self.keep_readings else self.model.read(story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]

@@ -33,7 +33,7 @@ class TextReading:
 
 
 class Names:
-    version, device, reader, cheap_linking = "1", "cpu", "names", True
+    version, device, reader, cheap_linking, english_only = "1", "cpu", "names", True, False
 
     def __init__(self, name: str) -> None:
         self.name = name

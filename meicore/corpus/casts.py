@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from meicore.errors import MeiError
-from meicore.formats.cast import _entity as entity_of_row
-from meicore.formats.cast import read_cast
+from meicore.formats.cast import entity_of_row, read_cast
 from meicore.formats.csv import load_table
 from meicore.formats.files import decode, read_bytes
 from meicore.story import Entity, Story

@@ -25,7 +25,7 @@ def read_cast(data: bytes, filename: str, story: Story) -> tuple[Entity, ...]:
         return entities if pinned_text == story.text else tuple(replace(entity, pins=()) for entity in entities)
     refuse_larger(data, MAX_LIST_BYTES, filename)
     if (rows := csv.load_table(text, {"name"}, filename)) is not None:
-        return tuple(_entity(row, f"{filename}, line {line}") for line, row in rows)
+        return tuple(entity_of_row(row, f"{filename}, line {line}") for line, row in rows)
     if suffix in {".csv", ".tsv"}:
         raise MeiError(f"{filename} has no column headed 'name'. Add a first line such as: name,aliases,narrator")
     lines = map(_tidy, text.splitlines())
@@ -51,7 +51,7 @@ def _tidy(name: str) -> str:
     return " ".join(name.split())
 
 
-def _entity(row: dict[str, str], where: str) -> Entity:
+def entity_of_row(row: dict[str, str], where: str) -> Entity:
     if not row["name"]:
         raise MeiError(f"{where} has no name. Fill it in, or remove the row.")
     narrator = row.get("narrator", "").lower()

@@ -37,6 +37,7 @@ class Llm:
         self._meira = meira_for(settings.strategy, encoder, fast=settings.fast)
         self.name = settings.name
         self.reader = self._meira.reader if self._meira else PLAIN_READER
+        self.english_only = self._meira is not None
         self.device = "server" if settings.base_url else "this process"
         shaping = settings.model_dump_json(exclude={"concurrency", "timeout"}) + self.reader
         self.version = hashlib.sha256(shaping.encode()).hexdigest()[:12]

@@ -60,7 +60,7 @@ class Reader:
 
 
 class Meira:
-    cheap_linking = True
+    cheap_linking = english_only = True
 
     def __init__(self, name: str, reader: Reader, *, hybrid: bool) -> None:
         self.name, self._reader, self._hybrid = name, reader, hybrid
