@@ -54,9 +54,7 @@ class Tagger:
         cast = None if entities is None else make_cast(entities, narrator)
         _check_pins(story, cast or ())
         if self.model.english_only and (warning := english_warning(story)):
-            logging.getLogger(__name__).warning(
-                "%s Use llm:MODEL with the strategy `words`, which needs no MEIRa.", warning
-            )
+            logging.getLogger(__name__).warning("%s Choose one, with the strategy `words`.", warning)
         reading = read_once(self.model, story, progress) if self.keep_readings else self.model.read(story, progress)
         if cast is None:
             suggested = [suggestion.entity for suggestion in self.model.suggest_cast(reading, progress)]

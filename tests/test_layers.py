@@ -12,7 +12,10 @@ FRONT, USE_CASES, THE_REST, BOTTOM = 3, 2, 1, 0
 LAYERS = {
     **dict.fromkeys(["app", "pages", "meicore.ui", "meicore.cli"], FRONT),
     "meicore.workspace": USE_CASES,
-    **{f"meicore.{name}": BOTTOM for name in ("text", "story", "work", "model", "highlights", "errors", "version")},
+    **{
+        f"meicore.{name}": BOTTOM
+        for name in ("text", "story", "work", "model", "highlights", "palette", "errors", "version")
+    },
 }
 KEEPERS = {
     "streamlit": {"app", "pages", "meicore.ui"},
