@@ -53,7 +53,8 @@ def ask_to_run(page, server, title):
 
 def test_an_llm_is_set_up_and_runs_only_when_the_user_agrees(server, llm, page):
     page.goto(f"{server.url}/settings")
-    page.get_by_text("On a server").click(timeout=LOADING_MS)
+    expect(page.get_by_text("The models run on")).to_be_visible(timeout=LOADING_MS)  # the page is then redrawn
+    page.get_by_text("On a server").click()
     page.get_by_role("textbox", name="Server address").fill(llm.url)
     page.keyboard.press("Enter")
     expect(page.get_by_text(f"The key in {key_variable(llm.url)} is used")).to_be_visible()

@@ -105,7 +105,7 @@ def test_a_pasted_story_is_tagged_corrected_saved_and_scored_across_a_restart(se
     expect(cells).to_have_count(4)
     # A model that had seen the three contrary corrections would score 1.
     assert all(0.3 < float(f1) < 1 for f1 in cells.all_text_contents())
-    expect(page.get_by_text("This gold began as suggestions")).to_be_visible()
+    expect(page.get_by_text("This gold began as the suggestions of")).to_be_visible()
 
 
 def test_a_sample_shows_its_heatmap_in_one_click_and_can_be_tagged(server, page):
