@@ -35,8 +35,8 @@ def _summary(record: StoryRecord, sheet: Sheet) -> str:
 def _notices(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> None:
     models = workspace().models
     job = models.tag_job(desk)
-    if (latest := job or models.cast_job(desk)) and latest.error:
-        show_error(latest.error)
+    if job and job.error:
+        show_error(job.error)
     if job and is_tagging:
         watch(job, record, lambda: desk.sheet().run_id != sheet.run_id)
     elif sheet.is_partial:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from timeit import repeat
 from typing import NamedTuple
@@ -109,7 +109,7 @@ class Runner:
             _seconds(lambda: cluster(reading, rows)),
             _seconds(lambda: link_static(task)),
             _seconds(lambda: link_hybrid(task)),
-            _seconds(lambda: self._models["meira-s"].link(reading, cast)),
+            _seconds(lambda: self._models["meira-s"].link(replace(reading), cast)),  # a copy has no kept verdicts
         )
 
 

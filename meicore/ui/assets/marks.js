@@ -11,6 +11,7 @@ class Marks {
   constructor() {
     this.all = [];
     this.recent = new Map();
+    this.overruled = new Set(); // What the outbox hides. When the server follows, that is no news to the annotator.
   }
 
   noteChanges(oldPage, newPage) {
@@ -19,7 +20,7 @@ class Marks {
     const [before, after, now] = [tagged(oldPage), tagged(newPage), performance.now()];
     for (const key of new Set([...before.keys(), ...after.keys()])) {
       const [was, is] = [before.get(key), after.get(key)];
-      if (was?.look === "checked" || is?.look === "checked") this.recent.delete(key);
+      if (was?.look === "checked" || is?.look === "checked" || this.overruled.has(key)) this.recent.delete(key);
       else if (was?.entity !== is?.entity) this.recent.set(key, { was, at: now });
     }
   }
@@ -31,6 +32,8 @@ class Marks {
       mentions = mentions.filter((m) => keyOf(m) !== keyOf(verdict) && !(isKept && crosses(m, verdict)));
       if (isKept) mentions.push({ ...verdict, look: "checked" });
     }
+    this.overruled = new Set(page.mentions.filter((m) => !mentions.includes(m)).map(keyOf));
+    for (const key of this.overruled) this.recent.delete(key);
     const places = doubts.filter((doubt) => contains(page, doubt));
     this.all = mentions.filter(isTagged);
     for (const place of [...mentions.filter((m) => !isTagged(m)), ...places]) {
