@@ -1,5 +1,6 @@
 """The `mei` command. Slow imports wait inside the commands, so that help and errors come at once."""
 
+import gc
 from typing import Any
 
 import typer
@@ -47,4 +48,9 @@ for panel, commands in (("Tagging", _TAGGING), ("Scoring and training", _RESEARC
 
 
 def main() -> None:
-    mei(prog_name="mei")
+    # Importing torch makes millions of lasting objects. Searching them for garbage would add a second to every run.
+    gc.set_threshold(100_000)
+    try:
+        mei(prog_name="mei")
+    finally:
+        gc.freeze()

@@ -25,5 +25,10 @@ def reading_dtype(device: torch.device) -> torch.dtype:
     )
 
 
+def keep_freed_memory() -> None:
+    """Having freed a block this large, glibc reuses smaller ones. Otherwise a fifth of reading goes on page faults."""
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 def _cpu_kernels() -> str:
     return torch.backends.cpu.get_cpu_capability()

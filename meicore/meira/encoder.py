@@ -19,6 +19,7 @@ from meicore.meira.quantise import quantise
 
 WINDOWS_A_BATCH = {"cuda": 32, "mps": 8}
 _ADAPTER_SCALE = 2.0
+_HEADS_IN_CACHE = 4
 _TYPICAL_TEXT = (
     ' The old woman had waited by the gate since morning, and when at last her son came up the lane she said, "You are'
     ' late, Tom." He told her that they had kept him at the mill.'
@@ -148,8 +149,8 @@ def _attend(
 ) -> tuple[Tensor, None]:
     """On a CPU with bfloat16, plain products take half the time of torch's fused kernel."""
     if mask is None and query.is_cpu and fastest_dtype(query.device) == torch.bfloat16:
-        weights = ((query * scaling).bfloat16() @ key.bfloat16().mT).softmax(-1)
-        attended = (weights @ value.bfloat16()).to(query.dtype)
+        groups = (part.bfloat16().split(_HEADS_IN_CACHE, 1) for part in (query * scaling, key, value))
+        attended = torch.cat([(q @ k.mT).softmax(-1) @ v for q, k, v in zip(*groups, strict=True)], 1).to(query.dtype)
     else:
         attended = scaled_dot_product_attention(query, key, value, mask, scale=scaling)
     return attended.transpose(1, 2), None

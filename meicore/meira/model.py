@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from meicore.meira.device import best_device, reading_dtype
+from meicore.meira.device import best_device, keep_freed_memory, reading_dtype
 from meicore.meira.doubts import rank_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
@@ -30,6 +30,7 @@ class Reader:
     """One set of weights, and its encoder once that is needed. Both variants share it."""
 
     def __init__(self, weights: Weights, encoder: str | Path | None) -> None:
+        keep_freed_memory()
         self.weights, self.device = weights, best_device()
         self.dtype = reading_dtype(self.device)
         self._encoder_folder = encoder

@@ -30,7 +30,7 @@ class QuantisedLinear(nn.Module):
         lowest = rows.amin(1, keepdim=True)
         scale = (rows.amax(1, keepdim=True) - lowest).clamp(min=1e-6) / _INPUT_STEPS
         zero = (-lowest / scale).ceil()
-        steps = torch.addcmul(zero + 0.5, rows, 1 / scale).to(torch.uint8)
+        steps = torch.from_numpy((rows * (1 / scale)).add_(zero + 0.5).numpy().astype("uint8"))  # torch casts slowly
         sums: Tensor = torch.ops.onednn.qlinear_pointwise(
             steps, 1.0, 0, self.packed, self.scales, self.weight_zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
