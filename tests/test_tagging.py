@@ -176,7 +176,7 @@ def test_typography_does_not_change_the_tags(tagger):
     )
 )
 def test_any_text_gives_mentions_that_slice_it(tagger, pieces):
-    text = "Ada hid. " + "".join(pieces)
+    text = "Ada hid behind the door. " + "".join(pieces)
     result = tagger.tag(text, ["Ada", "I"])
 
     assert result.mentions[0].start == 0

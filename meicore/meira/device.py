@@ -1,5 +1,7 @@
 """Where the encoder runs, and at what precision."""
 
+import os
+
 import torch
 
 
@@ -25,8 +27,11 @@ def reading_dtype(device: torch.device) -> torch.dtype:
     )
 
 
-def keep_freed_memory() -> None:
-    """Having freed a block this large, glibc reuses smaller ones. Otherwise a fifth of reading goes on page faults."""
+def tune_memory() -> None:
+    # oneDNN and torch each keep a kernel for every shape of matrix, which over a novel comes to gigabytes.
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, "128")
+    # Having freed a block this large, glibc reuses smaller ones. Otherwise a fifth of reading goes on page faults.
     torch.empty(31 * 2**20, dtype=torch.uint8)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from meicore.meira.device import best_device, keep_freed_memory, reading_dtype
+from meicore.meira.device import best_device, reading_dtype, tune_memory
 from meicore.meira.doubts import rank_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
@@ -30,7 +30,7 @@ class Reader:
     """One set of weights, and its encoder once that is needed. Both variants share it."""
 
     def __init__(self, weights: Weights, encoder: str | Path | None) -> None:
-        keep_freed_memory()
+        tune_memory()
         self.weights, self.device = weights, best_device()
         self.dtype = reading_dtype(self.device)
         self._encoder_folder = encoder
@@ -110,7 +110,8 @@ class Meira:
         links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid, progress=progress)
         span = within or Span(0, len(reading.story.text))
         # A name that was only ever a doubtful span is still found as typed.
-        doubtful = set(claims.as_typed.values()) - set(links.columns[links.shown(study.reading, len(cast))].tolist())
+        shown = links.shown(study.reading, len(cast)).tolist()
+        doubtful = set(claims.as_typed.values()) - {column for node, column in claims.as_typed.items() if shown[node]}
         return Annotation(
             reading.story,
             tuple(cast),
