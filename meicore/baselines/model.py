@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import torch
 
 from meicore.baselines.task import STAGE, Choices, Task, set_task
-from meicore.meira.doubts import rank_doubts
+from meicore.meira.doubts import list_doubts
 from meicore.meira.fixed import NOBODY
 from meicore.meira.linker import WORTH_SHOWING, Links
-from meicore.meira.mentions import choose_mentions, choose_speakers, mention_at
+from meicore.meira.mentions import choose_mentions, choose_speakers
 from meicore.meira.model import Meira, Reader
 from meicore.model import Doubt, Progress, Reading, no_progress
 from meicore.story import Annotation, Entity, Mention, Span, Voice
@@ -46,10 +46,7 @@ class Baseline(Meira):
         progress: Progress = no_progress,
     ) -> list[Doubt]:
         task = self.task(reading, cast, decisions, voices)
-        links, settled = self._links(task, progress), task.reading.node_by_span
-        links.risk[[settled[decision.span] for decision in decisions if decision.span in settled]] = 0
-        ranked = rank_doubts(task.reading, links)
-        return [Doubt(mention_at(task.reading, cast, links, node), gain) for node, gain in ranked]
+        return list_doubts(task.reading, cast, decisions, self._links(task, progress))
 
     def task(
         self,

@@ -1,18 +1,31 @@
 """Rank nodes by how many wrong tags a person's decision on each is expected to put right."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
 from meicore.meira.linker import Links
+from meicore.meira.mentions import mention_at
 from meicore.meira.pairs import REACH, earlier_nodes
 from meicore.meira.reading import MeiraReading
+from meicore.model import Doubt
+from meicore.story import Entity, Mention
 
 MAX_DOUBTS = 200
 _SMALLEST_GAIN = 0.05
 _BLOCK = 4096
 
 
-def rank_doubts(reading: MeiraReading, links: Links) -> list[tuple[int, float]]:
+def list_doubts(
+    reading: MeiraReading, cast: Sequence[Entity], decisions: Sequence[Mention], links: Links
+) -> list[Doubt]:
+    settled = reading.node_by_span
+    links.risk[[settled[decision.span] for decision in decisions if decision.span in settled]] = 0
+    return [Doubt(mention_at(reading, cast, links, node), gain) for node, gain in _rank(reading, links)]
+
+
+def _rank(reading: MeiraReading, links: Links) -> list[tuple[int, float]]:
     """Errors come in chains, so a doubtful node is worth the doubt that it shares with those it corefers with.
 
     Each choice is taken to settle its chain, so that the next goes to another.

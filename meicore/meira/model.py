@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from meicore.meira.device import best_device, reading_dtype, tune_memory
-from meicore.meira.doubts import rank_doubts
+from meicore.meira.doubts import list_doubts
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
 from meicore.meira.familiar import is_familiar
 from meicore.meira.forecast import seconds_a_word
-from meicore.meira.mentions import choose_mentions, choose_speakers, mention_at
+from meicore.meira.mentions import choose_mentions, choose_speakers
 from meicore.meira.network import Network
 from meicore.meira.reader import read
 from meicore.meira.reading import MeiraReading
@@ -131,10 +131,7 @@ class Meira:
     ) -> list[Doubt]:
         study = self._reader.study(reading)
         links, _ = study.link(cast, decisions, voices, hybrid=self._hybrid, progress=progress)
-        settled = study.reading.node_by_span
-        links.risk[[settled[decision.span] for decision in decisions if decision.span in settled]] = 0
-        ranked = rank_doubts(study.reading, links)
-        return [Doubt(mention_at(study.reading, cast, links, node), gain) for node, gain in ranked]
+        return list_doubts(study.reading, cast, decisions, links)
 
 
 def shared_reader(weights: Path, encoder: str | Path | None) -> Reader:
