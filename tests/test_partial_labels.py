@@ -37,7 +37,7 @@ def encoder(weights):
 
 @pytest.fixture(scope="module")
 def teacher(weights, tmp_path_factory):
-    return Teacher(weights, None, tmp_path_factory.mktemp("targets"), no_progress)
+    return Teacher([weights], None, tmp_path_factory.mktemp("targets"), no_progress)
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_a_rejected_or_resized_span_is_no_mention(teach):
 def test_a_model_has_nothing_to_learn_from_its_own_reading(weights, encoder, teacher, text):
     def gradient(example):
         document = prepare(Story(example.text), encoder.tokenizer)
-        encoded = [encoder.word_vectors(window, encoder.frozen_states(window)) for window in document.windows]
+        encoded = encoder.word_vectors(document.windows())
         weights.network.zero_grad()
         sum(soft_losses(weights.network, document, teacher.targets(example), encoded).values()).backward()
         return torch.nn.utils.get_total_norm([p.grad for p in weights.network.parameters() if p.grad is not None])

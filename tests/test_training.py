@@ -20,7 +20,7 @@ from meicore.training.labelling.standoff import Excerpt, LabelledPassage, write_
 TEXT = 'Ada ran. She hid her hat. "I won," said Tom.'
 CLUSTERS = [[Span(0, 3), Span(9, 12), Span(17, 20)], [Span(27, 28), Span(40, 43)]]
 MENTIONS = [(0, 0, "Ada", "PROP"), (1, 0, "Ada", "PRON"), (1, 2, "Ada", "PRON"), (2, 1, "Tom", "PRON")]
-BRIEF = recipe.Epochs(heads=2, everything=2, referee=2)
+BRIEF = recipe.Schedule(heads=2, everything=2, referee=2)
 
 
 def write(path, text):
@@ -40,10 +40,10 @@ def data(tmp_path):
     write(folder / "litbank/tsv/quay.ann", "".join(rows))
     write(folder / "litbank/quotations/quay.ann", "QUOTE\tQ1\t2\t0\t2\t4\t-\nATTRIB\tQ1\tTom\n")
     write(folder / "fantasycoref/dev.conll", conll("fox", "A/(0 fox/0) slept .", "He/(0) woke , and he/(0) ran ."))
-    write(folder / "tale.txt", TEXT)
-    for name in ("one", "two"):
+    for name in ("fable", "tale"):
+        write(folder / f"{name}.txt", TEXT)
         passage = LabelledPassage(name, "train", TEXT, CLUSTERS, [(Span(26, 34), 1, None)])
-        write_labels(passage, Excerpt("tale.txt", 0, len(TEXT), "train"), folder / "labels")
+        write_labels(passage, Excerpt(f"{name}.txt", 0, len(TEXT), "train"), folder / "labels")
     return folder
 
 
@@ -75,7 +75,7 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one(data, tmp_path, monke
     assert steps == [0, 1, 2, 3, 3, 4, 5, 6]
     assert meicore.load(tmp_path / "resumed").model.version == meicore.load(tmp_path / "unbroken").model.version
     with pytest.raises(MeiError, match="other data or settings"):
-        recipe.train(corpora, BASE, tmp_path / "resumed", recipe.Epochs(heads=1), None, no_progress)
+        recipe.train(corpora, BASE, tmp_path / "resumed", recipe.Schedule(heads=1), None, no_progress)
 
 
 @pytest.mark.parametrize("missing", ["fantasycoref/dev.conll", "litbank/tsv/quay.ann", "tale.txt"])
@@ -95,6 +95,7 @@ def shelves(data, monkeypatch):
     for title in ("1_dev_book", "2_pride_and_prejudice", "3_for_referee", "4_with_dev_passage", "5_free"):
         write(data / f"novels/{title}.txt", f"{TEXT}\n\n{SCENE * 20}")
     write(data / "tales/fox.txt", "The fox slept. " * 100)
+    (data / "labels" / "fable.json").unlink()
     for name, split, title in (("a", "train", "3_for_referee"), ("b", "dev", "4_with_dev_passage")):
         excerpt = Excerpt(f"novels/{title}.txt", 0, len(TEXT), split)
         write_labels(LabelledPassage(name, split, TEXT, CLUSTERS, []), excerpt, data / "labels")
@@ -116,7 +117,8 @@ def test_a_student_takes_on_its_teachers_reading(tmp_path):
     weights.network.proposer.length.data -= 25
     save_weights(tmp_path / "teacher", weights.config, weights.network, weights.referee, weights.seen)
     examples = [Example("plain", TEXT, Marking.SOME, [])]
-    recipe.refine(start, examples, tmp_path / "student", 20, learning_rate=2e-3, teacher=tmp_path / "teacher")
+    schedule = recipe.Schedule(everything=20, learning_rate=2e-3)
+    recipe.refine(start, examples, tmp_path / "student", schedule, teachers=[tmp_path / "teacher"])
 
     found = [len(meicore.load(folder).tag(TEXT, ["Ada"]).mentions) for folder in (start, tmp_path / "student")]
     assert found[0] == 3 > found[1]
@@ -126,7 +128,17 @@ def test_a_student_takes_on_its_teachers_reading(tmp_path):
 def test_mei_train_goes_on_with_free_labels_and_a_teacher_and_fits_a_new_referee(data, tmp_path):
     teacher, output = shutil.copytree(shipped_weights(fast=True), tmp_path / "teacher"), tmp_path / "model"
     arguments = ["train", str(data), "-o", str(output), "--labels", str(data / "labels"), "--fast"]
-    arguments += ["--free-labels", "1", "--distil", "1", "--teacher", str(teacher)]
+    arguments += [
+        "--free-labels",
+        "1",
+        "--distil",
+        "1",
+        "--teacher",
+        str(teacher),
+        "--teacher",
+        str(teacher.with_name("other")),
+    ]
+    shutil.copytree(teacher, teacher.with_name("other"))
     assert CliRunner().invoke(mei, arguments, catch_exceptions=False).exit_code == 0
 
     before, after = load_weights(teacher), load_weights(output)

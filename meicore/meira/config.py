@@ -7,13 +7,14 @@ from dataclasses import dataclass
 class Config:
     encoder: str = "FacebookAI/roberta-base"
     encoder_width: int = 768
-    frozen_layers: int = 4
+    frozen_layers: int = 0
+    """The lowest layers, which have no adapters."""
     tapped_layers: tuple[int, ...] = (6, 8, 10)
     """Word vectors are the mean of these layers. Layers above the last add little, and are dropped."""
-    adapter_rank: int = 32
+    adapter_rank: int = 64
     mention_width: int = 512
     identity_width: int = 128
 
 
 BASE = Config()
-LARGE = Config("FacebookAI/roberta-large", 1024, frozen_layers=12, tapped_layers=(16, 18, 20))
+LARGE = Config("FacebookAI/roberta-large", 1024, frozen_layers=4, tapped_layers=(16, 18, 20))

@@ -1,6 +1,5 @@
 """A story as the encoder sees it: normalised words, cut into windows of subwords."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -35,7 +34,25 @@ class Document:
     """(n_words,) the sentence that each word is in."""
     quotation: Tensor
     """(n_words,) the quotation that each word is in, or -1."""
-    windows: list[Window]
+    whole: Window
+    """All the words as one window, which is too long for the encoder."""
+
+    def windows(self, first_size: int = WINDOW_SUBWORDS) -> list[Window]:
+        """They end where sentences do. Training varies `first_size`, so that the cuts fall elsewhere each time."""
+        subwords, sentence = self.whole.subwords, self.sentence.numpy()
+        first_pieces, last_pieces = self.whole.edges.T.contiguous().numpy()
+        windows: list[Window] = []
+        start = 0
+        while start < len(sentence):
+            size = WINDOW_SUBWORDS if windows else first_size
+            stop = max(start + 1, int(last_pieces.searchsorted(first_pieces[start] + size)))
+            whole_sentences = int(sentence.searchsorted(sentence[stop])) if stop < len(sentence) else stop
+            stop = whole_sentences if whole_sentences > start else stop
+            first = max(1, int(first_pieces[start]) - CONTEXT_SUBWORDS)
+            ids = torch.cat([subwords[:1], subwords[first : last_pieces[stop - 1] + 1], subwords[-1:]])
+            windows.append(Window(slice(start, stop), ids, self.whole.edges[start:stop] - first + 1))
+            start = stop
+        return windows
 
 
 def prepare(story: Story, tokenizer: Tokenizer) -> Document:
@@ -46,22 +63,10 @@ def prepare(story: Story, tokenizer: Tokenizer) -> Document:
         quotation[first : last + 1] = number
     bounds = np.array([*sentence_starts(words), len(words)])
     sentence = torch.from_numpy(np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)))
-    return Document(words, quotations, sentence, quotation, list(_windows(words, bounds, tokenizer)))
-
-
-def _windows(words: Words, sentence_bounds: np.ndarray, tokenizer: Tokenizer) -> Iterator[Window]:
-    subwords, edges = _subwords(words, sentence_bounds, tokenizer)
-    last_pieces = edges[:, 1].copy()
+    subwords, edges = _subwords(words, bounds, tokenizer)
     opening, closing = tokenizer.encode("").ids
-    start = 0
-    while start < len(words):
-        stop = max(start + 1, int(np.searchsorted(last_pieces, edges[start, 0] + WINDOW_SUBWORDS)))
-        whole_sentences = int(sentence_bounds[np.searchsorted(sentence_bounds, stop, side="right") - 1])
-        stop = whole_sentences if whole_sentences > start else stop
-        first_piece = max(0, edges[start, 0] - CONTEXT_SUBWORDS)
-        ids = torch.tensor([opening, *subwords[first_piece : last_pieces[stop - 1] + 1], closing])
-        yield Window(slice(start, stop), ids, torch.from_numpy(edges[start:stop] - first_piece + 1))
-        start = stop
+    whole = Window(slice(0, len(words)), torch.tensor([opening, *subwords, closing]), torch.from_numpy(edges + 1))
+    return Document(words, quotations, sentence, quotation, whole)
 
 
 def _subwords(words: Words, sentence_bounds: np.ndarray, tokenizer: Tokenizer) -> tuple[list[int], np.ndarray]:

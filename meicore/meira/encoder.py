@@ -17,6 +17,7 @@ from meicore.meira.device import fastest_dtype
 from meicore.meira.document import Window
 from meicore.meira.quantise import quantise
 
+ADAPTERS_A_LAYER = 6
 WINDOWS_A_BATCH = {"cuda": 32, "mps": 8}
 _ADAPTER_SCALE = 2.0
 _HEADS_IN_CACHE = 4
@@ -91,7 +92,7 @@ class Encoder(nn.Module):
             self.to(device, dtype)
             return
         subwords = torch.tensor([self.tokenizer.encode(_TYPICAL_TEXT).ids])
-        quantise(self.layers, lambda: self._tapped(self._frozen(subwords)))
+        quantise(self.layers, lambda: self._tapped(subwords))
 
     def encode(self, windows: Sequence[Window]) -> Iterator[Tensor]:
         """Each window's word vectors. A GPU takes many windows at once, and fewer if it runs out of memory."""
@@ -109,13 +110,9 @@ class Encoder(nn.Module):
                 done += len(batch)
                 yield from encoded
 
-    def frozen_states(self, window: Window) -> Tensor:
-        """returns: (n_subwords, width), which training caches."""
-        return self._frozen(window.subwords[None])[0]
-
-    def word_vectors(self, window: Window, frozen_states: Tensor) -> Tensor:
-        """returns: (n_words, width)"""
-        return self._tapped(frozen_states[None].to(self._like))[0, window.edges].mean(1)
+    def word_vectors(self, windows: Sequence[Window]) -> Tensor:
+        """returns: (n_words, width) for all the windows together"""
+        return torch.cat(list(self.encode(windows)))
 
     @property
     def _like(self) -> Tensor:
@@ -126,20 +123,15 @@ class Encoder(nn.Module):
         padding = self.tokenizer.token_to_id("<pad>") or 0
         subwords = pad_sequence([window.subwords for window in windows], batch_first=True, padding_value=padding)
         mask = (subwords != padding)[:, None, None].to(self._like.device) if len(windows) > 1 else None
-        states = self._tapped(self._frozen(subwords, mask), mask)
-        return [own[window.edges].mean(1) for window, own in zip(windows, states, strict=True)]
+        states = self._tapped(subwords, mask).flatten(0, 1)
+        edges = torch.cat([window.edges + row * subwords.shape[1] for row, window in enumerate(windows)])
+        return list(states[edges].mean(1).split([len(window.edges) for window in windows]))
 
-    def _frozen(self, subwords: Tensor, mask: Tensor | None = None) -> Tensor:
-        states: Tensor = self.embeddings(subwords.to(self._like.device))
-        for layer in self.layers[: self.config.frozen_layers]:
+    def _tapped(self, subwords: Tensor, mask: Tensor | None = None) -> Tensor:
+        states, tapped = self.embeddings(subwords.to(self._like.device)), []
+        for number, layer in enumerate(self.layers, 1):
             states = layer(states, mask)
-        return states
-
-    def _tapped(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
-        tapped = []
-        for number in range(self.config.frozen_layers, len(self.layers)):
-            states = self.layers[number](states, mask)
-            if number + 1 in self.config.tapped_layers:
+            if number in self.config.tapped_layers:
                 tapped.append(states)
         return torch.stack(tapped).float().mean(0)
 

@@ -43,8 +43,9 @@ class Network(nn.Module):
 
     def propose(self, document: Document, window: Window, encoded: Tensor) -> tuple[Tensor, Tensor]:
         """returns: the window's standardised word vectors, and the logits of its spans"""
-        quoted = (document.quotation[window.words] >= 0).long()
-        words = self.dropout((encoded - self.word_mean) / self.word_deviation) + self.quoted[quoted]
+        quoted = (document.quotation[window.words, None] >= 0).to(encoded.device)
+        words = self.dropout((encoded - self.word_mean) / self.word_deviation)
+        words = words + torch.where(quoted, self.quoted[1], self.quoted[0])
         return words, self.proposer(words, document.sentence[window.words])
 
     def node_vectors(self, window: Window, words: Tensor, nodes: Nodes) -> Tensor:

@@ -36,7 +36,7 @@ class Nodes(NamedTuple):
         return Nodes(*(column[rows] for column in self))
 
     def to(self, device: torch.device) -> "Nodes":
-        return Nodes(*(column.to(device) for column in self))
+        return self if self.first.device == device else Nodes(*torch.stack(self).to(device))
 
 
 def list_nodes(document: Document, window: slice, spans: Iterable[tuple[int, int]]) -> Nodes:

@@ -1,5 +1,7 @@
 """Score each node against those before it. The scores know nothing of the cast, so they belong to the reading."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 
@@ -18,7 +20,13 @@ _HEADS, _HEAD_WIDTH = 16, 32
 
 def bucket(distances: Tensor) -> Tensor:
     """One of 16 classes, finer for short distances."""
-    return torch.bucketize(distances.contiguous(), torch.tensor(_DISTANCES, device=distances.device))
+    return torch.bucketize(distances.contiguous(), _on_device(_DISTANCES, distances.device))
+
+
+@cache
+def _on_device(values: tuple[int, ...], device: torch.device) -> Tensor:
+    """Each copy to a GPU waits for all its work to finish."""
+    return torch.tensor(values, device=device)
 
 
 def earlier_nodes(rows: Tensor, reach: int = REACH) -> Tensor:
@@ -88,5 +96,5 @@ def _pair_features(nodes: Nodes, rows: Tensor, columns: Tensor) -> Tensor:
         (later.wording == earlier.wording) * 2 + (later.head == earlier.head),
         (later.kind * N_KINDS + earlier.kind) * 3 + setting,
     )
-    offsets = torch.tensor((0, *_FEATURE_SIZES[:-1]), device=rows.device).cumsum(0)
+    offsets = _on_device((0, *_FEATURE_SIZES[:-1]), rows.device).cumsum(0)
     return torch.stack(features, -1) + offsets

@@ -25,12 +25,13 @@ class Proposer(nn.Module):
         returns: (first word, length - 1, convention) logits
         """
         starts, ends = self.start(words), self.end(words)
-        reach = torch.arange(len(words))[:, None] + torch.arange(MAX_MENTION_WORDS)
-        last = reach.clamp(max=len(words) - 1).to(words.device)
+        positions = torch.arange(len(words) + MAX_MENTION_WORDS - 1, device=words.device)
+        reach = positions.unfold(0, MAX_MENTION_WORDS, 1)
+        last = reach.clamp(max=len(words) - 1)
         paired = (starts[:, 2:] @ ends[:, 2:].T).gather(1, last) / 8
         logits: Tensor = paired[..., None] + starts[:, None, :2] + ends[:, :2][last] + self.length
         sentence = sentence.to(words.device)
-        possible = (reach < len(words)).to(words.device) & (sentence[last] == sentence[:, None])
+        possible = (reach < len(words)) & (sentence[last] == sentence[:, None])
         return logits.masked_fill(~possible[..., None], _IMPOSSIBLE)
 
 

@@ -39,7 +39,7 @@ def read(
 ) -> MeiraReading:
     """Carry on from what is on the shelf, and add to it. `spans` take the place of the proposed mentions."""
     document = prepare(story, encoder.tokenizer)
-    if not document.windows:
+    if not len(document.words):
         raise MeiError("The story has no words to read. Paste some text, or choose a file that has some.")
     kept = shelf.stretches() if shelf else []
     parts = [stretch.reading for stretch in kept]
@@ -73,7 +73,7 @@ def _read_windows(
     recent_nodes = join_nodes([no_nodes, *(stretch.reading.nodes for stretch in kept)]).select(slice(-REACH, None))
     recent_vectors = kept[-1].recent_vectors.to(network.kind) if kept else network.kind[:0]
     first_word = bisect_left(words.starts, kept[-1].reading.read_to) if kept else 0
-    windows = [window for window in document.windows if window.words.start >= first_word]
+    windows = [window for window in document.windows() if window.words.start >= first_word]
     given = None if spans is None else sorted({ends for span in spans if (ends := words.covering(span))[0] <= ends[1]})
     progress(_STAGE, first_word, len(words))
     for window, encoded in zip(windows, encoder.encode(windows), strict=True):

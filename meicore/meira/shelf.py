@@ -3,12 +3,13 @@
 import logging
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, tensor
 
+from meicore.atomic import replace_file
+from meicore.errors import MeiError
 from meicore.meira.reading import MeiraReading, from_tensors, join_readings
 from meicore.story import Story
 
@@ -65,14 +66,10 @@ class Shelf:
             return None
 
     def _save(self, name: str, tensors: dict[str, Tensor]) -> bool:
-        partial = self._folder / f"{uuid4().hex}.partial"
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            save_file({key: value.cpu().contiguous() for key, value in tensors.items()}, partial)
-            partial.replace(self._folder / name)
-        except (OSError, SafetensorError) as error:
-            _log.warning("The reading could not be kept in %s: %s", self._folder, error)
-            _remove(partial)
+            replace_file(self._folder / name, save({key: value.cpu().contiguous() for key, value in tensors.items()}))
+        except MeiError as error:
+            _log.warning("The reading could not be kept. %s", error)
             return False
         return True
 

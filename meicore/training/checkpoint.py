@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
 
 
@@ -36,26 +37,15 @@ class Checkpoint:
         state = {"module": self.module.state_dict(), "optimiser": self.optimiser.state_dict()}
         buffer = io.BytesIO()
         torch.save({"plan": self.plan, "steps": steps, **state}, buffer)
-        _write_whole(self.path, buffer.getvalue())
+        replace_file(self.path, buffer.getvalue())
 
 
 def cached(folder: Path, key: str, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
     """Tensors that are computed once, however often the run is stopped. `key` holds all that they depend on."""
     path = folder / f"{digest(key)}.safetensors"
     if not path.exists():
-        _write_whole(path, save(compute()))
+        replace_file(path, save(compute()))
     return load_file(path)
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".partial").write_bytes(data)
-        path.with_suffix(".partial").replace(path)
-    except OSError as error:
-        raise MeiError(
-            f"Cannot write to {path.parent}: {error.strerror}. Once that is put right, the same command resumes."
-        ) from error
 
 
 def digest(text: str) -> str:

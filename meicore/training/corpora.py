@@ -11,11 +11,11 @@ from meicore.formats.conll import read_conll
 from meicore.formats.detokenise import detokenise
 from meicore.formats.files import read_bytes
 from meicore.story import Span
-from meicore.training.labelling.standoff import read_labels
+from meicore.training.labelling.standoff import read_excerpts, read_labels
 
 # One of the paper's test sets holds the whole of this book.
 _LEFT_OUT = "11_alices_adventures_in_wonderland_brat"
-_ONE_HELD_OUT_IN = 4
+_ONE_HELD_OUT_IN = 6
 
 
 class Marking(Enum):
@@ -51,7 +51,7 @@ class Corpora:
     public: list[Example]
     labelled: list[Example]
     held_out: list[Example]
-    """Model-labelled passages that only the referee trains on."""
+    """The model-labelled passages of some books and tales, which only the referee trains on."""
 
     def fingerprint(self) -> str:
         examples = (*self.public, *self.labelled, *self.held_out)
@@ -62,9 +62,10 @@ def read_corpora(data: Path, labels: Path) -> Corpora:
     public, labelled = public_examples(data), labelled_examples(labels, data, "train")
     if not labelled:
         raise MeiError(f"{labels} holds no labelled passages. Give the `labels` folder of a checkout with --labels.")
-    held_out = labelled[::_ONE_HELD_OUT_IN]
-    del labelled[::_ONE_HELD_OUT_IN]
-    return Corpora(public, labelled, held_out)
+    excerpts = read_excerpts(labels)
+    sources = sorted({excerpts[example.name].source for example in labelled})[::_ONE_HELD_OUT_IN]
+    held_out = [example for example in labelled if excerpts[example.name].source in sources]
+    return Corpora(public, [example for example in labelled if example not in held_out], held_out)
 
 
 def public_examples(data: Path) -> list[Example]:

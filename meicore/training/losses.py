@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
-from meicore.meira.document import Document, Window
+from meicore.meira.document import Document
 from meicore.meira.memory import Memory, hybrid_scores
 from meicore.meira.network import Network
-from meicore.meira.nodes import CAPITALISED, SPEAKER, Nodes, join_nodes, list_nodes
+from meicore.meira.nodes import CAPITALISED, SPEAKER, Nodes, list_nodes
 from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_odds, earlier_nodes, speaker_choices
 from meicore.meira.proposal import ANYTHING_RECURRING, MAX_MENTION_WORDS, PEOPLE_AND_PLACES, best_spans
 from meicore.text.pronouns import Pronoun
@@ -30,33 +30,28 @@ _CAST_SIZES = (3, 9)
 
 
 def document_losses(
-    network: Network, document: Document, targets: Targets, marking: Marking, encoded: list[Tensor]
+    network: Network, document: Document, targets: Targets, marking: Marking, encoded: Tensor
 ) -> dict[str, Tensor]:
-    """Each loss summed over the document. `encoded` holds the word vectors of each window."""
-    span_losses, parts, vectors = [], [], []
-    for window, raw in zip(document.windows, encoded, strict=True):
-        words, logits = network.propose(document, window, raw)
-        gold = [span for span in targets.cluster_of if window.words.start <= span[0] <= span[1] < window.words.stop]
-        convention = PEOPLE_AND_PLACES if marking is Marking.PEOPLE_AND_PLACES else ANYTHING_RECURRING
-        span_losses.append(_span_loss(logits, convention, marking, window, gold))
-        parts.append(list_nodes(document, window.words, gold + _false_mentions(logits[..., convention], window, gold)))
-        vectors.append(network.node_vectors(window, words, parts[-1]))
-    nodes, joined = join_nodes(parts), torch.cat(vectors)
-    clusters = targets.clusters(nodes).to(joined.device)
-    nodes = nodes.to(joined.device)
+    """Each loss summed over the document. `encoded` holds its word vectors."""
+    words, logits = network.propose(document, document.whole, encoded)
+    convention = PEOPLE_AND_PLACES if marking is Marking.PEOPLE_AND_PLACES else ANYTHING_RECURRING
+    gold = list(targets.cluster_of)
+    nodes = list_nodes(document, document.whole.words, gold + _false_mentions(logits[..., convention], gold))
+    clusters, placed = targets.clusters(nodes), nodes.to(words.device)
+    vectors = network.node_vectors(document.whole, words, placed)
     return {
-        "spans": torch.stack(span_losses).sum(),
-        "traits": _trait_loss(network.traits(joined), nodes, clusters, targets),
-        **_pair_losses(network.pairs(joined, nodes), nodes, clusters),
-        **_memory_losses(network, network.identity(joined), nodes, clusters),
+        "spans": _span_loss(logits, convention, marking, gold),
+        "traits": _trait_loss(network.traits(vectors), nodes, clusters, targets),
+        **_pair_losses(network.pairs(vectors, placed), placed, clusters.to(words.device)),
+        **_memory_losses(network, network.identity(vectors), nodes, clusters),
     }
 
 
-def _span_loss(logits: Tensor, convention: int, marking: Marking, window: Window, gold: list[WordSpan]) -> Tensor:
-    truth = torch.zeros_like(logits[..., convention])
-    for first, last in gold:
-        if last - first < MAX_MENTION_WORDS:
-            truth[first - window.words.start, last - first] = 1
+def _span_loss(logits: Tensor, convention: int, marking: Marking, gold: list[WordSpan]) -> Tensor:
+    cells = [first * MAX_MENTION_WORDS + last - first for first, last in gold if last - first < MAX_MENTION_WORDS]
+    truth = torch.zeros(logits.shape[:2])
+    truth.view(-1)[cells] = 1
+    truth = truth.to(logits.device)
     weight = torch.ones_like(truth)
     if marking is Marking.CHAINS:  # someone mentioned only once is unmarked, yet a mention
         weight = torch.maximum(truth, (logits[..., PEOPLE_AND_PLACES] < 0).float())
@@ -64,18 +59,18 @@ def _span_loss(logits: Tensor, convention: int, marking: Marking, window: Window
     return binary_cross_entropy_with_logits(logits[..., convention], truth, weight * reachable, reduction="sum")
 
 
-def _false_mentions(logits: Tensor, window: Window, gold: list[WordSpan]) -> list[WordSpan]:
+def _false_mentions(logits: Tensor, gold: list[WordSpan]) -> list[WordSpan]:
     """The proposer's mistakes, which the linkers must learn to leave alone. A near miss of a gold span is not one."""
-    offset = window.words.start
-    proposed = [(first + offset, last + offset) for first, last in best_spans(logits.detach(), _FALSE_MENTION_LOGIT)]
-    phrases = [(first, last) for first, last in gold if first < last or (first, last) not in proposed]
-    false = [span for span in proposed if span not in gold and all(span[0] != a and span[1] != b for a, b in phrases)]
+    proposed = best_spans(logits.detach().cpu(), _FALSE_MENTION_LOGIT)
+    found = {(first, last) for first, last in gold if first == last}.intersection(proposed)
+    firsts, lasts = ({span[edge] for span in gold if span not in found} for edge in (0, 1))
+    false = [span for span in proposed if span not in found and span[0] not in firsts and span[1] not in lasts]
     return false[: len(gold) // 3 + 3]
 
 
 def _trait_loss(traits: Tensor, nodes: Nodes, clusters: Tensor, targets: Targets) -> Tensor:
     known = [*targets.agreements, UNKNOWN]
-    agreement = torch.tensor(known, device=traits.device)[clusters.clamp(max=len(known) - 1)]
+    agreement = torch.tensor(known)[clusters.clamp(max=len(known) - 1)].to(traits.device)
     spans = zip(nodes.first.tolist(), nodes.last.tolist(), strict=True)
     proper = torch.tensor([float(targets.proper.get(span, UNKNOWN)) for span in spans], device=traits.device)
     return cross_entropy(traits[:, :-1], agreement, ignore_index=UNKNOWN, reduction="sum") + (
@@ -92,11 +87,11 @@ def _pair_losses(band: Tensor, nodes: Nodes, clusters: Tensor) -> dict[str, Tens
     speakers, candidates, choices = speaker_choices(band[..., SPEAKS], nodes)
     speaks = (clusters[candidates] == clusters[speakers, None]) & (choices[:, :-1] > -1e3)
     return {
-        "antecedents": _any_right_choice(antecedents, same)[known].sum(),
+        "antecedents": (_any_right_choice(antecedents, same) * known).sum(),
         "same": binary_cross_entropy_with_logits(
             band[..., SAME_ENTITY], same.float(), compared * nearness(band), reduction="sum"
         ),
-        "speakers": _any_right_choice(choices, speaks)[known[speakers]].sum(),
+        "speakers": (_any_right_choice(choices, speaks) * known[speakers]).sum(),
     }
 
 
@@ -120,10 +115,12 @@ def _memory_losses(network: Network, identities: Tensor, nodes: Nodes, clusters:
     if not size:
         return {}
     assigned = clusters[:, None] == recurring.multinomial(size)
-    initial = torch.stack([identities[_designation(nodes, members)].mean(0) for members in assigned.T])
+    designations = torch.stack([_designation(nodes, members) for members in assigned.T])
+    initial = (designations / designations.sum(1, keepdim=True)).to(identities) @ identities
     truth = torch.where(clusters == UNKNOWN, UNKNOWN, pad(assigned.float(), (0, 1), value=0.5).argmax(1))
     # The memory will meet its own mistakes when it runs, so it trains on a few.
-    remembered = (assigned ^ (torch.rand_like(assigned, dtype=torch.float) < 0.02 + 0.1 * assigned)).float()
+    remembered = (assigned ^ (torch.rand_like(assigned, dtype=torch.float) < 0.02 + 0.1 * assigned)).to(identities)
+    truth = truth.to(identities.device)
     scores = {
         "static": network.static(identities, initial),
         "hybrid": hybrid_scores(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from meicore.meira.document import Document, Window
+from meicore.meira.document import Document
 from meicore.meira.nodes import SPEAKER, Nodes, head_word, list_nodes
 from meicore.meira.reader import proposed_spans
 from meicore.story import Span
@@ -31,9 +31,9 @@ class PartialLabels:
         """The rejected spans, and the proposals that `choose_nodes` has found to stand in a mention's way."""
         self.no_mentions -= self.mentions
 
-    def choose_nodes(self, window: Window, logits: Tensor) -> Nodes:
+    def choose_nodes(self, logits: Tensor) -> Nodes:
         """The marked mentions, and the proposals that are not just one of those with other edges."""
-        marked = {(a, b) for a, b in self.mentions if window.words.start <= a <= b < window.words.stop}
+        marked, window = self.mentions, self._document.whole
         proposed = set(proposed_spans(self._document, window, logits.amax(-1).cpu()))
         missed, unmarked = marked - proposed, proposed - marked
         heads = {head_word(self._document, *span) for span in missed}

@@ -1,16 +1,14 @@
 """Targets that are probabilities, for every output of the network, and the losses against them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from meicore.meira.document import Document, Window
+from meicore.meira.document import Document
 from meicore.meira.memory import Memory, hybrid_scores
 from meicore.meira.network import Network
-from meicore.meira.nodes import Nodes, join_nodes
+from meicore.meira.nodes import Nodes
 from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_odds, speaker_choices
 from meicore.training.losses import nearness
 
@@ -33,29 +31,18 @@ class SoftTargets(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    """A network's logits for a whole passage, and its nodes' identity vectors."""
+    """A network's logits for the nodes of a passage, and their identity vectors."""
 
     nodes: Nodes
-    spans: Tensor
     traits: Tensor
     band: Tensor
     identities: Tensor
 
 
-def run_network(
-    network: Network, document: Document, encoded: list[Tensor], choose: Callable[[Window, Tensor], Nodes]
-) -> Outputs:
-    """`choose` gives a window's nodes, having seen the logits of its spans."""
-    spans, parts, vectors = [], [], []
-    for window, raw in zip(document.windows, encoded, strict=True):
-        words, logits = network.propose(document, window, raw)
-        spans.append(logits)
-        parts.append(choose(window, logits))
-        vectors.append(network.node_vectors(window, words, parts[-1]))
-    joined = torch.cat(vectors)
-    nodes = join_nodes(parts).to(joined.device)
-    band = network.pairs(joined, nodes)
-    return Outputs(nodes, torch.cat(spans), network.traits(joined), band, network.identity(joined))
+def describe_nodes(network: Network, document: Document, words: Tensor, nodes: Nodes) -> Outputs:
+    nodes = nodes.to(words.device)
+    vectors = network.node_vectors(document.whole, words, nodes)
+    return Outputs(nodes, network.traits(vectors), network.pairs(vectors, nodes), network.identity(vectors))
 
 
 def hybrid_logits(network: Network, identities: Tensor, seeds: Tensor, static: Tensor) -> Tensor:
@@ -65,18 +52,14 @@ def hybrid_logits(network: Network, identities: Tensor, seeds: Tensor, static: T
     return hybrid_scores(network.hybrid, identities, initial, start, (static > 0.5).float())
 
 
-def soft_losses(network: Network, document: Document, targets: SoftTargets, encoded: list[Tensor]) -> dict[str, Tensor]:
+def soft_losses(network: Network, document: Document, targets: SoftTargets, encoded: Tensor) -> dict[str, Tensor]:
     """As `document_losses`. None has a gradient where the network already agrees with the target."""
-    nodes = Nodes(*targets.nodes)
-
-    def in_window(window: Window, _: Tensor) -> Nodes:
-        return nodes.select((window.words.start <= nodes.first) & (nodes.first < window.words.stop))
-
-    ours = run_network(network, document, encoded, in_window)
+    words, spans = network.propose(document, document.whole, encoded)
+    ours = describe_nodes(network, document, words, Nodes(*targets.nodes))
     wanted = SoftTargets(*(t.to(ours.band) if t.is_floating_point() else t.to(ours.band.device) for t in targets))
     _, _, speakers = speaker_choices(ours.band[..., SPEAKS], ours.nodes)
     return {
-        "spans": _binary(ours.spans, wanted.spans) / wanted.spans.shape[-1],
+        "spans": _binary(spans, wanted.spans) / wanted.spans.shape[-1],
         "traits": cross_entropy(ours.traits[:, :-1], wanted.agreement, reduction="sum")
         + _binary(ours.traits[:, -1], wanted.proper),
         "antecedents": -(wanted.antecedents * antecedent_log_odds(ours.band[..., ANTECEDENT])).sum(),

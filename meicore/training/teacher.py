@@ -14,7 +14,7 @@ from torch.nn.functional import one_hot
 
 from meicore.meira.config import Config
 from meicore.meira.device import best_device, reading_dtype
-from meicore.meira.document import prepare
+from meicore.meira.document import WINDOW_SUBWORDS, prepare
 from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
 from meicore.meira.network import AGREEMENTS, Network
@@ -28,7 +28,7 @@ from meicore.text.pronouns import Pronoun
 from meicore.training.checkpoint import cached
 from meicore.training.corpora import Example
 from meicore.training.partial import PartialLabels, Relations
-from meicore.training.soft_targets import Outputs, SoftTargets, hybrid_logits, run_network
+from meicore.training.soft_targets import Outputs, SoftTargets, describe_nodes, hybrid_logits
 from meicore.training.targets import UNKNOWN
 
 _SEEDS = 12
@@ -45,61 +45,70 @@ def merged_encoder(folder: Path, config: Config, network: Network) -> Encoder:
 
 
 class Teacher:
-    """It reads each passage once, and keeps the targets in `cache`."""
+    """The mean opinion of one or more networks. It reads each passage once, and keeps the targets in `cache`."""
 
-    def __init__(self, weights: Weights, encoder_files: Path | None, cache: Path, progress: Progress) -> None:
-        self.version, self._config, self._network = weights.version, weights.config, weights.network.to(best_device())
+    def __init__(self, members: Sequence[Weights], encoder_files: Path | None, cache: Path, progress: Progress) -> None:
+        self.version, self._members = " ".join(member.version for member in members), members
         self._encoder_files, self._cache, self._progress = encoder_files, cache, progress
-        self._encoder: Encoder | None = None
+        self._loaded: list[tuple[Encoder, Network]] = []
 
     def read(self, examples: Sequence[Example]) -> None:
-        """Read them all beforehand, so that two encoders are never in memory at once."""
+        """Read them all beforehand, so that its encoders and the student's are never in memory at once."""
         for done, example in enumerate(examples, 1):
             self.targets(example)
             self._progress("Reading the passages", done, len(examples))
-        self._encoder = None
+        self._loaded = []
 
     def targets(self, example: Example) -> SoftTargets:
         return SoftTargets(**cached(self._cache, f"{self.version} {example}", lambda: self._teach(example)))
 
+    def _load(self, member: Weights) -> tuple[Encoder, Network]:
+        folder = encoder_folder(member.config.encoder, self._encoder_files, self._progress)
+        network = member.network.to(best_device())
+        return merged_encoder(folder, member.config, network), network
+
     @torch.no_grad()
     def _teach(self, example: Example) -> dict[str, Tensor]:
-        if self._encoder is None:
-            folder = encoder_folder(self._config.encoder, self._encoder_files, self._progress)
-            self._encoder = merged_encoder(folder, self._config, self._network)
-        encoder = self._encoder
-        document = prepare(Story(example.text), encoder.tokenizer)
-        labels = PartialLabels(example, document)
-        encoded = [encoder.word_vectors(window, encoder.frozen_states(window)) for window in document.windows]
-        targets = _corrected(self._network, run_network(self._network, document, encoded, labels.choose_nodes), labels)
-        return {name: (t.half() if t.is_floating_point() else t).contiguous() for name, t in targets._asdict().items()}
+        self._loaded = self._loaded or [self._load(member) for member in self._members]
+        document = prepare(Story(example.text), self._loaded[0][0].tokenizer)
+        labels, proposals = PartialLabels(example, document), []
+        for number, (encoder, network) in enumerate(self._loaded):
+            # Each cuts the passage elsewhere, so that every word has a long context for one of them.
+            windows = document.windows(WINDOW_SUBWORDS - WINDOW_SUBWORDS * number // len(self._loaded))
+            proposals.append(network.propose(document, document.whole, encoder.word_vectors(windows)))
+        spans = torch.stack([logits for _, logits in proposals]).sigmoid().mean(0).cpu()
+        nodes = labels.choose_nodes(spans.logit())
+        seeds, relations = _seeds(nodes, labels.clusters(nodes)), labels.relations(nodes)
+        opinions = [
+            _corrected(network, describe_nodes(network, document, words, nodes), seeds, relations)
+            for (_, network), (words, _) in zip(self._loaded, proposals, strict=True)
+        ]
+        odds = {name: torch.stack([opinion[name] for opinion in opinions]).mean(0).cpu() for name in opinions[0]}
+        odds |= {"spans": _spans(spans, labels), "agreement": _agreement(odds["agreement"], labels.agreements(nodes))}
+        return {"nodes": torch.stack(nodes), "seeds": seeds} | {name: t.half().contiguous() for name, t in odds.items()}
 
 
-def _corrected(network: Network, read: Outputs, labels: PartialLabels) -> SoftTargets:
-    device, nodes = read.band.device, read.nodes.to(torch.device("cpu"))
-    relations = labels.relations(nodes)
-    rows = torch.arange(len(nodes.first), device=device)
+def _corrected(network: Network, read: Outputs, seeds: Tensor, relations: Relations) -> dict[str, Tensor]:
+    device = read.band.device
+    rows, seeds = torch.arange(len(read.band), device=device), seeds.to(device)
+    relations = Relations(*(matrix.to(device) for matrix in relations))
 
     def between(ours: Tensor, theirs: Tensor, possible: Tensor | bool = True) -> Relations:
-        return Relations(*(matrix.to(device)[ours[:, None], theirs] & possible for matrix in relations))
+        return Relations(*(matrix[ours[:, None], theirs] & possible for matrix in relations))
 
     reached = earlier_nodes(rows)
     earlier = between(rows, reached.clamp(min=0), reached >= 0)
     speakers, candidates, choices = speaker_choices(read.band[..., SPEAKS], read.nodes)
-    seeds = _seeds(nodes, labels.clusters(nodes)).to(device)
     static = _settle(network.static(read.identities, read.identities[seeds]), between(rows, seeds))
-    return SoftTargets(
-        nodes=torch.stack(nodes),
-        spans=_spans(read.spans, labels),
-        agreement=_agreement(read.traits[:, :-1], labels.agreements(nodes).to(device)),
-        proper=read.traits[:, -1].sigmoid(),
-        antecedents=_narrow(antecedent_log_odds(read.band[..., ANTECEDENT]), earlier),
-        same=_settle(read.band[..., SAME_ENTITY], earlier),
-        speakers=_narrow(choices, between(speakers, candidates, choices[:, :-1] > -1e3)),
-        seeds=seeds,
-        static=static,
-        hybrid=_settle(hybrid_logits(network, read.identities, seeds, static), between(rows, seeds)),
-    )
+    return {
+        "agreement": read.traits[:, :-1].softmax(1),
+        "proper": read.traits[:, -1].sigmoid(),
+        "antecedents": _narrow(antecedent_log_odds(read.band[..., ANTECEDENT]), earlier),
+        "same": _settle(read.band[..., SAME_ENTITY], earlier),
+        "speakers": _narrow(choices, between(speakers, candidates, choices[:, :-1] > -1e3)),
+        "static": static,
+        "hybrid": _settle(hybrid_logits(network, read.identities, seeds, static), between(rows, seeds)),
+    }
 
 
 def _settle(logits: Tensor, known: Relations) -> Tensor:
@@ -112,8 +121,7 @@ def _narrow(log_odds: Tensor, known: Relations) -> Tensor:
     return log_odds.masked_fill(wrong, -torch.inf).softmax(1)
 
 
-def _spans(logits: Tensor, labels: PartialLabels) -> Tensor:
-    odds = logits.sigmoid()
+def _spans(odds: Tensor, labels: PartialLabels) -> Tensor:
     for first, last in labels.mentions:
         if last - first < MAX_MENTION_WORDS:
             odds[first, last - first, ANYTHING_RECURRING] = 1
@@ -123,8 +131,8 @@ def _spans(logits: Tensor, labels: PartialLabels) -> Tensor:
     return odds
 
 
-def _agreement(logits: Tensor, known: Tensor) -> Tensor:
-    return torch.where(known[:, None] == UNKNOWN, logits.softmax(1), one_hot(known.clamp(min=0), len(AGREEMENTS)))
+def _agreement(odds: Tensor, known: Tensor) -> Tensor:
+    return torch.where(known[:, None] == UNKNOWN, odds, one_hot(known.clamp(min=0), len(AGREEMENTS)))
 
 
 def _seeds(nodes: Nodes, clusters: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 RECORD_FILE = "tuning.json"
 EPOCHS = 4
-_LEARNING_RATE = 1.5e-4
+_LEARNING_RATE, _TOP_LAYERS = 1e-4, 6
 _READINGS_AN_EPOCH = 4
 """An epoch takes as long as reading its text this many times."""
 _SECONDS_TO_LOAD = 10
@@ -131,7 +131,7 @@ class Tuning:
 
     def run(self, home: Path, progress: Progress) -> Outcome:
         """Run again after a stop, it resumes. The output folder appears only once it is complete."""
-        from meicore.training.recipe import refine
+        from meicore.training.recipe import Schedule, refine
 
         with _work_folder(home, self.output) as work:
             draft = work / "model"
@@ -139,8 +139,8 @@ class Tuning:
                 self._start,
                 gold_examples(self.split.training),
                 draft,
-                self._epochs,
-                learning_rate=_LEARNING_RATE,
+                Schedule(everything=self._epochs, learning_rate=_LEARNING_RATE),
+                top_layers=_TOP_LAYERS,
                 work=work,
                 encoder_files=self._encoder,
                 progress=progress,

@@ -9,14 +9,16 @@ from meicore.errors import MeiError
 from meicore.training.labelling.checking import check
 from meicore.training.labelling.passage import Passage
 from meicore.training.labelling.selection import choose_excerpts
-from meicore.training.labelling.standoff import read_source, write_labels
+from meicore.training.labelling.standoff import read_excerpts, read_source, write_labels
 
 
-def prepare(data: Path, work: Path, seed: int) -> None:
+def prepare(data: Path, work: Path, passages: int, labels: Path, seed: int) -> None:
     if any(work.glob("[0-9]*.lab")):
         raise MeiError(f"{work} holds labels that new passages would not match. Choose another work folder.")
-    excerpts = choose_excerpts(data, seed)
-    for position, excerpt in enumerate(excerpts, 1):
+    labelled = read_excerpts(labels)
+    excerpts = choose_excerpts(data, passages, labelled.values(), seed)
+    last_number = max((int(name.partition("-")[0]) for name in labelled), default=0)
+    for position, excerpt in enumerate(excerpts, last_number + 1):
         number = f"{position:03}"
         slug = "-".join(re.findall("[a-z]+", Path(excerpt.source).stem)[:5])
         Passage.cut(f"{number}-{slug}", excerpt, read_source(data / excerpt.source)).save(work, number)
@@ -46,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     preparing = commands.add_parser("prepare", help="choose passages and write them to a work folder")
     preparing.add_argument("data", type=Path)
     preparing.add_argument("work", type=Path)
+    preparing.add_argument("--passages", type=int, default=100)
+    preparing.add_argument("--labels", type=Path, default=Path("labels"), help="passages that are already labelled")
     preparing.add_argument("--seed", type=int, default=0)
     preparing.set_defaults(run=prepare)
     checking = commands.add_parser("check", help="check WORK/NUMBER.lab, and store it if it has no problem")

@@ -1,8 +1,7 @@
 """Choose what to label: the middles of novels, which LitBank lacks, and whole tales."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -11,9 +10,8 @@ from meicore.errors import MeiError
 from meicore.story import Span
 from meicore.training.labelling.standoff import Excerpt, read_source
 
-_TRAIN_PASSAGES, _DEV_PASSAGES = 104, 11
-_TALES, _DEV_TALES = 45, 7
-_TALE_WORDS = range(1_000, 3_001)
+_SHARE_OF_TALES, _ONE_DEV_IN = 0.25, 7
+_TALE_WORDS = range(500, 4_500)
 _PASSAGE_WORDS = range(2_100, 2_500)
 _OPENING_WORDS = 6_000
 # Ulysses marks speech with dashes; the others are scored as whole books.
@@ -30,34 +28,42 @@ _LETTER = re.compile(r"""\n[\s"“‘'_]*(?:(?:My dear|MY DEAR|Dear|DEAR) [\w. ]
 Interest = Callable[[str], float]
 
 
-def choose_excerpts(data_folder: Path, seed: int) -> list[Excerpt]:
-    """Shuffled, so that any run of them is a mix. A book or tale gives to one split only."""
+def choose_excerpts(data_folder: Path, count: int, labelled: Collection[Excerpt], seed: int) -> list[Excerpt]:
+    """New passages, shuffled so that any run of them is a mix. A book or tale gives to one split only."""
     random = Random(seed)
-    excerpts = [*_from_novels(data_folder, random), *_from_tales(data_folder, random)]
+    tales = _from_tales(data_folder, labelled, random)[: int(count * _SHARE_OF_TALES)]
+    excerpts = [*tales, *islice(_from_novels(data_folder, labelled, random), count - len(tales))]
     random.shuffle(excerpts)
     return excerpts
 
 
-def _from_tales(data_folder: Path, random: Random) -> list[Excerpt]:
+def _from_tales(data_folder: Path, labelled: Collection[Excerpt], random: Random) -> list[Excerpt]:
+    taken = {excerpt.source for excerpt in labelled}
     texts = {f"tales/{path.name}": read_source(path) for path in _files(data_folder / "tales", "*.txt")}
-    tales = [
-        Excerpt(source, 0, len(text), "train") for source, text in texts.items() if len(text.split()) in _TALE_WORDS
+    sources = [source for source, text in texts.items() if source not in taken and len(text.split()) in _TALE_WORDS]
+    random.shuffle(sources)
+    return [
+        Excerpt(source, 0, len(texts[source]), "train" if number % _ONE_DEV_IN else "dev")
+        for number, source in enumerate(sources)
     ]
-    random.shuffle(tales)
-    return [replace(tale, split="dev") for tale in tales[:_DEV_TALES]] + tales[_DEV_TALES:_TALES]
 
 
-def _from_novels(data_folder: Path, random: Random) -> Iterator[Excerpt]:
+def _from_novels(data_folder: Path, labelled: Collection[Excerpt], random: Random) -> Iterator[Excerpt]:
+    """One from each book in turn, until they run out. A book stays in the split that it has."""
     texts = {f"novels/{path.name}": read_source(path) for path in usable_novels(data_folder)}
-    windows = {source: list(middle_passages(text)) for source, text in texts.items()}
-    books = [source for source in texts if len(windows[source]) >= 2]
-    random.shuffle(books)
-    dev, train = books[:_DEV_PASSAGES], books[_DEV_PASSAGES:]
+    taken = {(excerpt.source, excerpt.start) for excerpt in labelled}
+    windows = {
+        source: [window for window in middle_passages(text) if (source, window.start) not in taken]
+        for source, text in texts.items()
+    }
+    books = random.sample(list(texts), len(texts))
+    splits = {excerpt.source: excerpt.split for excerpt in labelled} or dict.fromkeys(books[::_ONE_DEV_IN], "dev")
     interests = cycle((_dialogue, _family, _dialogue, _letters, _names, _dialogue, _anything))
-    for source, interest in zip([*dev, *islice(cycle(train), _TRAIN_PASSAGES)], interests, strict=False):
-        window = _best(windows[source], texts[source], interest, random)
-        windows[source].remove(window)
-        yield Excerpt(source, *window, "dev" if source in dev else "train")
+    while books := [source for source in books if windows[source]]:
+        for source, interest in zip(books, interests, strict=False):
+            window = _best(windows[source], texts[source], interest, random)
+            windows[source].remove(window)
+            yield Excerpt(source, *window, splits.get(source, "train"))
 
 
 def usable_novels(data_folder: Path) -> list[Path]:
