@@ -163,6 +163,7 @@ def _load_roberta(folder: Path, config: Config) -> tuple[nn.Module, nn.ModuleLis
             num_hidden_layers=max(config.tapped_layers),
             attention_probs_dropout_prob=0.0,
             attn_implementation="meira",
+            dtype=torch.float32,
             add_pooling_layer=False,
             output_loading_info=True,
         )
