@@ -22,10 +22,12 @@ def back_up(database: Path, target: Path) -> None:
     if not database.exists():
         raise MeiError(f"There is no database at {database} yet. Add a story first, or set MEI_HOME to its folder.")
     with _explaining(f"Cannot back up to {target}", "Choose a folder that exists, is writable and has room."):
-        if target.exists() and (_is_part_of(database, target) or not _is_ours(target)):
+        if target.exists() and (_is_part_of(database, target) or not _is_backup(target)):
             raise MeiError(f"{target} exists, and is not an earlier backup. Choose another name.")
         with TemporaryDirectory(prefix=".mei-", dir=target.resolve().parent) as folder:
             _copy(database, draft := Path(folder) / "draft")
+            if not _is_sound(draft):
+                raise MeiError(f"The database {database} is damaged, so it was not copied. Restore an earlier backup.")
             draft.chmod(0o600)
             draft.replace(target.resolve())
 
@@ -52,7 +54,7 @@ def restore(database: Path, source: Path, is_usable: Callable[[Path], bool]) -> 
             connection.execute(f"PRAGMA user_version = {1 + secrets.randbelow(2**31 - 1)}")
         if database.exists() and _is_sound(database):
             return _overwrite(database, staged)
-        kept = _set_aside(database) if database.exists() else None
+        kept = _set_aside(database)
         staged.replace(database)
         return kept
 
@@ -86,13 +88,14 @@ def _overwrite(database: Path, staged: Path) -> Path:
     return kept[0]
 
 
-def _set_aside(database: Path) -> Path:
-    """A damaged database cannot go through SQLite, so its files are moved as they are."""
+def _set_aside(database: Path) -> Path | None:
+    """Move what is left of a damaged database, as it is. SQLite would play a log left behind into the new file."""
+    if not (left := [ending for ending in _SIDE_FILES if Path(f"{database}{ending}").exists()]):
+        return None
     target = _copy_name(database, "restore-damaged")
-    for ending in _SIDE_FILES:
-        if (file := Path(f"{database}{ending}")).exists():
-            file.replace(f"{target}{ending}")
-    return target
+    for ending in left:
+        Path(f"{database}{ending}").replace(f"{target}{ending}")
+    return Path(f"{target}{left[0]}")
 
 
 def _copy_name(database: Path, occasion: str) -> Path:
@@ -118,6 +121,11 @@ def _is_part_of(database: Path, file: Path) -> bool:
 def _is_ours(file: Path) -> bool:
     query = "SELECT count(*) FROM sqlite_master WHERE name IN ('alembic_version', 'revisions', 'golds')"
     return file.is_file() and _answer(file, query) == (3,)
+
+
+def _is_backup(file: Path) -> bool:
+    """The database of a data folder has a write-ahead log, and a backup has none."""
+    return _is_ours(file) and _answer(file, "PRAGMA journal_mode") != ("wal",)
 
 
 def _is_sound(file: Path) -> bool:

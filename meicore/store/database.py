@@ -38,7 +38,7 @@ class Database:
         # The driver's own BEGIN is off, because `writing` needs the IMMEDIATE kind.
         options = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None}
         self._engine = create_engine(URL.create("sqlite", database=str(path)), connect_args=options)
-        event.listen(self._engine, "connect", _enforce_foreign_keys)
+        event.listen(self._engine, "connect", _configure)
         self._transaction: ContextVar[Connection | None] = ContextVar("transaction", default=None)
         try:
             with self._connected() as connection:
@@ -100,9 +100,8 @@ class Database:
 
     def _generation_of(self, connection: Connection) -> object:
         """A restore gives the file a new number, or if it was damaged puts another file in its place."""
-        return connection.exec_driver_sql(
-            "PRAGMA user_version"
-        ).scalar(), self.path.exists() and self.path.stat().st_ino
+        number = connection.exec_driver_sql("PRAGMA user_version").scalar()
+        return number, self.path.exists() and self.path.stat().st_ino
 
     def _refuse_if_restored(self, connection: Connection) -> None:
         if self._generation_of(connection) != self._generation:
@@ -146,5 +145,7 @@ def _is_usable(path: Path) -> bool:
     return True
 
 
-def _enforce_foreign_keys(connection: sqlite3.Connection, _record: object) -> None:
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    # Or a deleted story would stay in the file's free pages, and so in every backup. Builds differ in their default.
+    connection.execute("PRAGMA secure_delete = ON")

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -138,3 +139,39 @@ def test_the_database_is_copied_before_a_migration_and_that_copy_can_be_restored
     restore(live, copy)
     assert titles(live) == before != []
     assert len(list((live.parent / "backups").iterdir())) == 2
+
+
+def test_a_backup_does_not_replace_the_database_of_another_data_folder(backup, live, tmp_path):
+    (tmp_path / "other").mkdir()
+    with closing(Store(other := tmp_path / "other" / DATABASE_FILE)) as store:
+        store.add_story(Story("Bea hid.", "Theirs"))
+    with pytest.raises(MeiError, match="not an earlier backup"):
+        back_up(live, other)
+    assert titles(other) == ["Theirs"]
+
+
+def test_a_damaged_database_does_not_replace_a_good_backup(workspace, backup, live):
+    workspace.close()
+    page, size = value(live, "SELECT rootpage FROM sqlite_master WHERE name = 'changes'"), 4096
+    with live.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    good = backup.read_bytes()
+    with pytest.raises(MeiError, match="damaged"):
+        back_up(live, backup)
+    assert backup.read_bytes() == good
+
+
+def test_the_log_of_a_lost_database_is_kept_out_of_the_restored_one(workspace, backup, live, tmp_path):
+    workspace.add_story(Story("Bea hid."))
+    (tmp_path / "other").mkdir()
+    path = tmp_path / "other" / DATABASE_FILE
+    shutil.copy(f"{live}-wal", f"{path}-wal")
+    restore(path, backup)
+    assert titles(path) == ["Ada ran."]
+
+
+def test_a_backup_holds_nothing_of_a_deleted_story(workspace, live, tmp_path):
+    workspace.delete_story(workspace.add_story(Story("An unpublished secret. " * 2000)))
+    back_up(live, tmp_path / "copy.db")
+    assert b"secret" not in (tmp_path / "copy.db").read_bytes()
