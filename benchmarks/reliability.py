@@ -1,33 +1,50 @@
-"""Is `confidence` calibrated, and do an entity's tags depend on the rest of the cast?"""
+"""Is `confidence` calibrated, and do an entity's tags depend on the rest of the cast? DATA [--curve FILE.png]"""
 
 from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
+import plotly.graph_objects as go
 import typer
+from dev_scores import dev_gold
 
 import meicore
-from meicore.evaluation.corpus import read_gold
-from meicore.evaluation.gold import MAJOR_ENTITIES, cast_for, gold_mentions
+from meicore.charts.export import figure_bytes
+from meicore.evaluation.gold import cast_for, gold_mentions
 from meicore.evaluation.readings import read_for_scoring
 from meicore.evaluation.scores import score
 
-BANDS = [0, 0.5, 0.7, 0.8, 0.9, 0.95, 1]
+BANDS = [0.3, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95, 1]
 
 
-def main(gold_paths: list[Path], model: str = "meira-h") -> None:
+def draw(bands: pd.DataFrame) -> go.Figure:
+    axis = {"range": [0.3, 1.04], "dtick": 0.1}
+    figure = go.Figure(layout={"width": 520, "height": 420, "showlegend": False, "template": "plotly_white"})
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"dash": "dot", "color": "grey"})
+    counts = [f"{count:,}" for count in bands["tags"]]
+    figure.add_scatter(x=bands["mean"], y=bands["right"], text=counts, mode="lines+markers+text")
+    figure.update_traces(textposition="top left", line_color="#2456a6", selector=1)
+    figure.update_xaxes(title="Confidence (each point gives its number of tags)", **axis)
+    figure.update_yaxes(title="Share of tags that are right", **axis)
+    return figure.update_layout(margin={"l": 60, "r": 20, "t": 20, "b": 50})
+
+
+def main(data: Path, model: str = "meira-h", curve: Path | None = None) -> None:
     linker, tags, losses = meicore.load(model).model, [], []
-    for gold in (document.gold for document in read_gold(gold_paths, {}, MAJOR_ENTITIES)):
+    for gold in dev_gold(data):
         reading, cast = read_for_scoring(linker, gold), cast_for(gold, pinned=False)
         together, truth = linker.link(reading, cast), {m.span: m.entity for m in gold_mentions(gold)}
         tags += [(m.confidence, truth.get(m.span) == m.entity) for m in together.mentions if m.confidence]
         full = score(gold, together)
         losses += [100 * (full[e.id].f1 - score(gold, linker.link(reading, [e]))[e.id].f1) for e in cast]
     frame = pd.DataFrame(tags, columns=["confidence", "right"])
-    bands = frame.groupby(pd.cut(frame["confidence"], BANDS))
-    typer.echo(bands.agg(tags=("right", "size"), mean=("confidence", "mean"), right=("right", "mean")).round(2))
+    grouped = frame.groupby(pd.cut(frame["confidence"], BANDS))
+    bands = grouped.agg(tags=("right", "size"), mean=("confidence", "mean"), right=("right", "mean"))
+    typer.echo(bands.round(2))
     over = sum(loss > 5 for loss in losses)
     typer.echo(f"Alone, {len(losses)} entities lose {fmean(losses):.1f} F1; {over} over 5; at most {max(losses):.0f}")
+    if curve:
+        curve.write_bytes(figure_bytes(draw(bands), "png"))
 
 
 if __name__ == "__main__":

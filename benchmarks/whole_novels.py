@@ -17,6 +17,7 @@ from meicore.evaluation.scores import Counts, macro_f1, micro_f1
 from meicore.text.pronouns import Pronoun, pronoun_of
 
 FEWEST_PRONOUNS = 30
+MOST_MENTIONED, SUGGESTIONS = 10, 12
 SINGULAR = {Pronoun.I, Pronoun.YOU, Pronoun.HE, Pronoun.SHE}
 
 
@@ -53,6 +54,19 @@ def report(gold: dict[Span, str], tagged: Annotation) -> str:
     return f"{len(tagged.entities)} entities, {scores}"
 
 
+def report_suggestions(book: dict[str, Any], gold: dict[Span, str], suggested: Annotation) -> str:
+    """A suggestion stands for the character to whom most of its labelled pronouns belong."""
+    ranked = sorted(book["entities"], key=lambda entity: -len(entity["mentions"] + entity["first_person"]))
+    owners: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for mention in suggested.mentions:
+        if mention.span in gold:
+            owners[mention.entity][gold[mention.span]] += 1
+    found = Counter(owners[e.id].most_common(1)[0][0] for e in suggested.entities[:SUGGESTIONS] if owners[e.id])
+    missed = [entity["name"] for entity in ranked[:MOST_MENTIONED] if entity["name"] not in found]
+    twice = [name for name, times in found.items() if times > 1]
+    return f"of the top {MOST_MENTIONED}, the first {SUGGESTIONS} suggestions miss {missed}, and repeat {twice}"
+
+
 def main(books: list[Path], model: str = "meira-h") -> None:
     tagger = meicore.load(model)
     for path in books:
@@ -60,7 +74,8 @@ def main(books: list[Path], model: str = "meira-h") -> None:
         gold = gold_pronouns(book)
         with progress_bar() as progress:
             tagged = tagger.tag(Story(book["text"]), cast_of(book, gold), progress=progress)
-        typer.echo(f"{path.stem}: {report(gold, tagged)}")
+            suggested = tagger.tag(tagged.story, progress=progress)
+        typer.echo(f"{path.stem}: {report(gold, tagged)}; {report_suggestions(book, gold, suggested)}")
 
 
 if __name__ == "__main__":
