@@ -23,4 +23,4 @@ with st.sidebar:
 # The text keeps its scroll and selection only while the number of elements above it stays the same.
 with st.container():
     desk_header.show(record, desk, sheet, is_tagging)
-text.show(desk, sheet)
+text.show(record, desk, sheet)

@@ -52,6 +52,8 @@ class Log:
         """Names all that a linker is given: it is the last edit that stands and changed any of that."""
         self.decisions: dict[Span, Decision] = {}
         self.cast: dict[str, Member] = {}
+        self.departed: dict[str, str] = {}
+        """The id of each entity that has ever left the cast, by the name that it had then."""
         self.reviews: dict[Review, bool] = {}
         self.voices: dict[tuple[Span, Role], Voice] = {}
         self.guesses: dict[Slot, Guess] = {}
@@ -119,6 +121,7 @@ class Log:
 
     def _replay(self, kind: str, label: str, changes: Changes) -> None:
         step = _Step(label, Changes(*map(_swap, self._facts(), changes.parts())), self.basis)
+        self.departed |= {m.entity.name: id_ for id_, m in step.reversal.cast.items() if m and id_ not in self.cast}
         for news, part in zip(self._news.parts(), changes.parts(), strict=True):
             news.update(part)
         if kind == "relink":

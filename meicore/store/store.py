@@ -20,37 +20,37 @@ SAMPLE_GOLD_NAME = "Sample gold"
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self.database = self._database = Database(path)
+        self.database = Database(path)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def annotators(self) -> list[Annotator]:
         """The one chosen last comes first."""
         query = select(annotators.c.id, annotators.c.name).order_by(annotators.c.chosen_at.desc())
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return [Annotator(*row) for row in connection.execute(query)]
 
     def choose_annotator(self, name: str) -> None:
         chosen = {"chosen_at": now()}
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             connection.execute(
                 upsert(annotators).values(name=name, **chosen).on_conflict_do_update(["name"], set_=chosen)
             )
 
     def rename_annotator(self, annotator_id: int, name: str) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             if connection.scalar(select(annotators.c.id).filter_by(name=name)) not in (None, annotator_id):
                 raise MeiError(f"There is already an annotator called “{name}”. Switch to them, or use another name.")
             connection.execute(update(annotators).filter_by(id=annotator_id).values(name=name))
 
     def add_story(self, story: Story) -> int:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             return _add_story(connection, story, sample=None)[0]
 
     def add_sample(self, gold: Annotation) -> int:
         """Add the story with its gold, unless it is there already."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             story_id: int | None = connection.scalar(select(stories.c.id).filter_by(sample=gold.story.title))
             if story_id is None:
                 story_id, revision_id = _add_story(connection, gold.story, sample=gold.story.title)
@@ -63,41 +63,41 @@ class Store:
         gold_count = select(func.count()).where(_of_story(revisions.c.id)).scalar_subquery()
         story = (stories.c.id, stories.c.title, stories.c.created_at, stories.c.sample.is_not(None))
         query = select(*story, revisions.c.id, revisions.c.words, gold_count).join_from(stories, revisions)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             rows = connection.execute(query.where(revisions.c.id.in_(newest)).order_by(stories.c.id.desc()))
             return [StoryRecord(*row) for row in rows]
 
     def story(self, revision_id: int) -> Story:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             revision = _get(connection, revisions, revision_id)
             title = _get(connection, stories, revision.story_id).title
         return records.story_from_row(revision, title)
 
     def delete_story(self, story_id: int) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             connection.execute(delete(stories).filter_by(id=story_id))
 
     def desk(self, revision_id: int, annotator_id: int) -> DeskRecord:
         """The annotator's desk for that text, made on first use."""
         owners = {"revision_id": revision_id, "annotator_id": annotator_id}
         query = select(*desks.c[DeskRecord._fields]).filter_by(**owners)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             if found := connection.execute(query).first():
                 return DeskRecord(*found)
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             _get(connection, revisions, revision_id)
             connection.execute(upsert(desks).values(owners).on_conflict_do_nothing())
             return DeskRecord(*connection.execute(query).one())
 
     def log(self, desk_id: int) -> Log:
-        return Log(self._database, desk_id)
+        return Log(self.database, desk_id)
 
     def bookmark(self, desk_id: int) -> int:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return int(_get(connection, desks, desk_id).bookmark)
 
     def set_bookmark(self, desk_id: int, offset: int) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             connection.execute(update(desks).filter_by(id=desk_id).values(bookmark=offset))
 
     def add_run(self, desk_id: int, result: Annotation, basis: int) -> None:
@@ -108,7 +108,7 @@ class Store:
             {"span_start": m.start, "span_end": m.end, "entity": m.entity, "confidence": m.confidence}
             for m in result.mentions
         ]
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             _get(connection, desks, desk_id)
             connection.execute(delete(suggestions).where(suggestions.c.run_id.in_(earlier)))
             run_id = _add(connection, runs, desk_id=desk_id, entities=_entities(result), voices=_voices(result), **run)
@@ -117,26 +117,28 @@ class Store:
 
     def latest_run(self, desk_id: int) -> Run | None:
         query = select(*runs.c[Run._fields]).filter_by(desk_id=desk_id).order_by(runs.c.id.desc()).limit(1)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = connection.execute(query).first()
         if row is None:
             return None
         return Run(row.id, row.model, row.model_version, tuple(map(records.entity_from_json, row.entities)), row.basis)
 
     def suggested_voices(self, run_id: int) -> list[Voice]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             voices = connection.scalar(select(runs.c.voices).filter_by(id=run_id))
         return [records.voice_from_json(voice) for voice in voices or ()]
 
     def suggestions(self, run_id: int, text: str) -> list[Mention]:
         """In order of start, then end."""
         query = select(suggestions).filter_by(run_id=run_id).order_by(suggestions.c.span_start, suggestions.c.span_end)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             rows = connection.execute(query).all()
         return [Mention(start, end, text[start:end], entity, confidence) for _, start, end, entity, confidence in rows]
 
     def add_gold(self, desk: DeskRecord, name: str, gold: Annotation, began_as: Sequence[str] | None = None) -> int:
-        with self._database.writing() as connection:
+        if not (name := name.strip()):
+            raise MeiError("Give this gold a name, so that you can tell it from later versions.")
+        with self.database.writing() as connection:
             _get(connection, desks, desk.id)
             if connection.scalar(select(golds.c.id).filter_by(name=name).where(_of_story(desk.revision_id))):
                 raise MeiError(f"This story already has gold called “{name}”, and gold never changes. Use a new name.")
@@ -148,11 +150,11 @@ class Store:
         """Of every revision of its story, the newest first."""
         columns = (golds.c.id, golds.c.name, golds.c.created_at, annotators.c.name, golds.c.began_as)
         query = select(*columns, golds.c.revision_id).outerjoin_from(golds, annotators).where(_of_story(revision_id))
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return [GoldRecord(*row) for row in connection.execute(query.order_by(golds.c.id.desc()))]
 
     def gold(self, gold_id: int) -> Annotation:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             row = _get(connection, golds, gold_id)
         story = self.story(row.revision_id)
         mentions = tuple(records.mention_from_json(mention, story.text) for mention in row.mentions)

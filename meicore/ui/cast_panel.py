@@ -13,7 +13,7 @@ from meicore.ui import cast_files, namesakes, run_panel
 from meicore.ui.model_picker import reading_time
 from meicore.ui.once import once
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal, refresh_after, show_error, watch
+from meicore.ui.widgets import attempt, literal, refresh_after, watch
 from meicore.workspace import Desk, Sheet, cast
 from meicore.workspace.models import QUICK_STORY_WORDS
 
@@ -52,7 +52,7 @@ def _suggestions(record: StoryRecord, desk: Desk, model: str, is_tagging: bool) 
     else:
         if job and job.error:
             # Not above the text, which would jump under the pointer: this job often starts unasked.
-            show_error(f"No names could be suggested. {job.error}")
+            st.error(f"**No names could be suggested.**  \n{literal(job.error)}")
         elif not (is_quick or is_tagging):
             time = reading_time(models.catalogue.cast_model(model), record.words, desk.story)
             takes = f" At the size chosen below that takes {time}, once." if time else ""

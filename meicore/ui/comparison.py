@@ -8,7 +8,7 @@ import streamlit as st
 from meicore.evaluation.agreement import Comparison
 from meicore.evaluation.matching import Ground
 from meicore.store import StoryRecord
-from meicore.ui import exchange, gold, settling
+from meicore.ui import adjudicated, exchange, gold, settling
 from meicore.ui.session import SETTINGS, choose_story, workspace
 from meicore.ui.widgets import counted, literal
 from meicore.workspace.adjudication import Adjudication
@@ -31,9 +31,12 @@ def show(records: list[StoryRecord]) -> None:
     if adjudication.comparison.passages:
         for_settling, for_figures = st.columns([5, 3], gap="large")
         with for_settling:
-            settling.show(record, adjudication, for_figures.container())
+            settling.show(record, adjudication)
+            if len(desks) < 2 and not adjudication.comparison.disagreements:
+                _invite()
         with for_figures:
-            _figures(adjudication.comparison, first, second)
+            adjudicated.show(record, adjudication)
+            _figures(adjudication)
     else:
         _no_common_passage(adjudication)
     if len(desks) > 2 and st.toggle(f"Show the agreement of every pair of the {len(desks)} annotators"):
@@ -47,8 +50,12 @@ def _nothing_to_compare() -> None:
             "Once two annotators have reviewed this story, or it has two gold versions, this page shows how far they "
             "**agree**, and takes you through their disagreements to one **adjudicated gold**."
         )
-        exchange.upload("Import the JSON that another annotator has downloaded")
-        st.page_link(SETTINGS, label="Or let them work here under their own name", icon=":material/arrow_forward:")
+        _invite()
+
+
+def _invite() -> None:
+    exchange.upload("To compare with another annotator, import the JSON that they have downloaded")
+    st.page_link(SETTINGS, label="Or let them work here under their own name", icon=":material/arrow_forward:")
 
 
 def _choose_pair(
@@ -59,7 +66,7 @@ def _choose_pair(
     likeliest = golds[1::-1] if len(reviewers) < 2 <= len(golds) else [*reviewers, *golds]
     versions = {version.key: version for version in (*likeliest, *desks, *golds)}
     labels = {
-        key: f"{v.name} · gold, {gold.describe(v.gold, record)}" if v.gold else f"{v.name} · their desk as it is now"
+        key: f"{v.name} · gold, {gold.describe(v.gold, record)}" if v.gold else f"{v.name} · desk, as it is now"
         for key, v in versions.items()
     }
     chosen: list[Version] = []
@@ -91,7 +98,8 @@ def _no_common_passage(adjudication: Adjudication) -> None:
     )
 
 
-def _figures(comparison: Comparison, first: Version, second: Version) -> None:
+def _figures(adjudication: Adjudication) -> None:
+    comparison, (first, second) = adjudication.comparison, adjudication.pair
     st.header("Agreement", anchor=False)
     with st.container(horizontal=True):
         st.metric(
@@ -105,14 +113,15 @@ def _figures(comparison: Comparison, first: Version, second: Version) -> None:
             help="Cohen’s kappa, over the spans that either marked: 1 is full agreement, and 0 is what chance would "
             "give. It needs at least two different labels.",
         )
-    st.caption(f"On the {counted(_words(comparison), 'word')} that both have reviewed.")
+    caveat = " Both began from a model’s suggestions, which raises agreement." if all(adjudication.began_as) else ""
+    st.caption(f"On the {counted(_words(comparison), 'word')} that both have reviewed.{caveat}")
     sides = {"first": f"Only {first.name}", "second": f"Only {second.name}"}
     st.dataframe(_entity_rows(comparison), hide_index=True, column_config={**sides, "F1": _SCORE})
     for side, version in enumerate((first, second)):
         if unshared := [f"{entity.name} ({count:,})" for entity, count in comparison.unshared(side)]:
             st.caption(
-                f"Only {literal(version.name)} has {literal(', '.join(unshared))}. These mentions are not scored, and "
-                "go into the gold as they are. If the other has the same entity, give both one name."
+                f"Only the cast of {literal(version.name)} has {literal(', '.join(unshared))}. These mentions are not "
+                "scored, and go into the gold as they are. If the other has the same entity, give both one name."
             )
 
 

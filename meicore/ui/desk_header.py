@@ -24,7 +24,9 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
 
 
 def _summary(record: StoryRecord, sheet: Sheet) -> str:
-    parts = [counted(record.words, "word")]
+    at_work, *others = workspace().annotators()
+    parts = [f"Working as {at_work.name}"] if others else []
+    parts.append(counted(record.words, "word"))
     if sheet.run:
         parts.append(f"{'opening ' * sheet.is_partial}tagged by {model_label(sheet.run.model)}")
     if sheet.story.excluded:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from meicore.store import GoldRecord, StoryRecord
 from meicore.ui.exchange import other_downloads, version_download
-from meicore.ui.session import COMPARE, EVALUATE, go_to
+from meicore.ui.session import COMPARE, EVALUATE, go_to, workspace
 from meicore.ui.widgets import attempt, counted, literal, local_time, reported, titled
 from meicore.workspace import Desk, Sheet
 from meicore.workspace.versions import Version
@@ -19,6 +19,11 @@ _NOTES_SHOWN = 5
 def describe(gold: GoldRecord, record: StoryRecord) -> str:
     origin = f"by {gold.annotator}, {local_time(gold.created_at)}" if gold.annotator else "model-labelled"
     return origin if gold.revision_id == record.revision_id else f"{origin}, on an earlier revision"
+
+
+def ask_name(label: str, stem: str, record: StoryRecord) -> str:
+    taken = {version.name for version in workspace().versions.golds(record)}
+    return st.text_input(label, next(name for n in count(1) if (name := f"{stem} {n}") not in taken), max_chars=80)
 
 
 def save_button(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
@@ -65,16 +70,15 @@ def _dialog(record: StoryRecord, desk: Desk, sheet: Sheet) -> None:
     with reported():
         if name := st.session_state.get(_SAVED):
             _saved(record, name)
-        elif name := _ask(desk, sheet):
+        elif name := _ask(record, desk, sheet):
             st.session_state[_SAVED] = name
             st.rerun()
 
 
-def _ask(desk: Desk, sheet: Sheet) -> str | None:
+def _ask(record: StoryRecord, desk: Desk, sheet: Sheet) -> str | None:
     """The name, once it has been saved."""
-    taken = {gold.name for gold in desk.golds()}
     st.markdown("Gold is a named, unchanging copy of the passages that you have **reviewed**. " + _coverage(sheet))
-    name = st.text_input("Name", next(name for n in count(1) if (name := f"Gold {n}") not in taken), max_chars=80)
+    name = ask_name("Name", "Gold", record)
     if missing := [entity.name for entity in sheet.cast if not sheet.counts[entity.id]]:
         st.warning(literal(f"No mention is marked for {', '.join(missing)}. Gold will say that there is none."))
     if all(page.is_reviewed for page in sheet.pages):

@@ -9,4 +9,4 @@ from meicore.ui.session import workspace
 @st.fragment(run_every=2)
 def show() -> None:
     if usage := Replies(workspace().home).latest_usage():
-        st.caption(f"Latest LLM run. {usage}")
+        st.caption(f"**Latest LLM run.** {usage}")

@@ -1,4 +1,4 @@
-"""The part of the Settings page about this computer: its device, its jobs and its cache of readings."""
+"""The parts of the Settings page about this computer: its data folder, device, jobs and cache of readings."""
 
 import streamlit as st
 from rich.filesize import decimal
@@ -13,14 +13,17 @@ _DEVICES = {"cpu": "the processor (CPU)", "cuda": "an NVIDIA GPU (CUDA)", "mps":
 _NOVEL_WORDS = 100_000
 
 
-def show() -> None:
-    _device()
-    st.header("Jobs", anchor=False)
-    st.fragment(_jobs, run_every=1 if workspace().models.jobs.active() else None)()
-    _cache()
+def data_folder() -> None:
+    st.header("Data and backups", anchor=False)
+    st.caption("Stories, corrections and gold are kept here. To use another folder, set `MEI_HOME` and start again.")
+    st.code(str(workspace().home), language=None, wrap_lines=True)
+    st.caption(
+        "In a terminal, at any time, `mei backup FILE` copies all of them to one file. `mei restore FILE` puts that in "
+        "place of every story, and keeps a copy of what it replaces."
+    )
 
 
-def _device() -> None:
+def device() -> None:
     models = workspace().models
     st.header("Device", anchor=False)
     profile = models.catalogue.profiles().get(DEFAULT_MODEL)
@@ -28,7 +31,7 @@ def _device() -> None:
         f"The models run on **{_DEVICES.get(profile.device, profile.device)}**." if profile else "Looking for a GPU…"
     )
     st.radio(
-        f"Size that the model begins at, with its time for a novel of {_NOVEL_WORDS:,} words",
+        f"Usual size of the model, with its time for a novel of {_NOVEL_WORDS:,} words",
         list(SIZES),
         int(models.catalogue.prefers_fast()),
         format_func=SIZES.__getitem__,
@@ -40,16 +43,21 @@ def _device() -> None:
     refresh_after(models.survey())
 
 
-def _jobs() -> None:
+def jobs() -> None:
+    st.header("Jobs", anchor=False)
+    st.fragment(_list_jobs, run_every=1 if workspace().models.jobs.active() else None)()
+
+
+def _list_jobs() -> None:
     titles = {record.revision_id: record.title for record in workspace().stories()}
-    jobs = workspace().models.jobs.active()
-    if not jobs:
+    active = workspace().models.jobs.active()
+    if not active:
         st.caption("None is under way. Jobs run one at a time, and carry on after a reload or a restart.")
-    for revision_id, job in jobs:
+    for revision_id, job in active:
         show_progress(job, job.stop, f"**{literal(titles[revision_id])}** · " if revision_id in titles else "")
 
 
-def _cache() -> None:
+def cache() -> None:
     readings = workspace().models.readings
     size = readings.size()
     st.header("Cache of readings", anchor=False)

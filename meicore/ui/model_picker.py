@@ -83,5 +83,5 @@ def _description(kind: str) -> str:
         description = MODELS[kind].partition(": ")[2]
         return literal(f"{description[:1].upper()}{description[1:]}.")
     if kind.startswith(LLM_PREFIX):
-        return "The language model set up in Settings. You are shown what it takes, and asked, before it begins."
+        return "The LLM set up in Settings. You are asked before it begins."
     return "MEIRa-H, fine-tuned on your own gold."

@@ -14,33 +14,41 @@ from meicore.workspace import Desk, Sheet
 def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> str:
     """Returns the name of the chosen model."""
     models = workspace().models
+    # The button comes first, or a laptop's window would end above it.
+    for_button = st.container()
     name = pick_model(f"model-{desk.record.id}", record.words, story=desk.story, initial=models.last_chosen(desk))
-    is_done = (
-        sheet.run and not sheet.is_partial and name in (sheet.run.model, models.catalogue.local_name(sheet.run.model))
-    )
-    job = models.tag_job(desk)
-    cost = job.result.asks if job and job.result and job.result.model == name else None
-    with reported():
-        if cost:
-            is_pressed = llm_consent.confirmed(cost, f"tag-{desk.record.id}")
-        else:
-            is_pressed = st.button(
-                "Find mentions again" if sheet.run and not sheet.is_partial else "Find mentions",
-                key="find-mentions",
-                type="secondary" if is_done else "primary",
-                icon=":material/play_arrow:",
-                width="stretch",
-                disabled=is_tagging,
-            )
-        if is_pressed:
-            models.tag(desk, name, agreed=cost)
-            st.rerun()
+    with for_button:
+        with reported():
+            _button(desk, sheet, name, is_tagging)
+        _unmatched(desk, sheet)
     if name.startswith(LLM_PREFIX):
         llm_usage.show()
+    return name
+
+
+def _button(desk: Desk, sheet: Sheet, name: str, is_tagging: bool) -> None:
+    models = workspace().models
+    run, job = None if sheet.is_partial else sheet.run, models.tag_job(desk)
+    if cost := job.result.asks if job and job.result and job.result.model == name else None:
+        is_pressed = llm_consent.confirmed(cost, f"tag-{desk.record.id}")
+    else:
+        is_pressed = st.button(
+            "Find mentions again" if run else "Find mentions",
+            key="find-mentions",
+            type="secondary" if run and name in (run.model, models.catalogue.local_name(run.model)) else "primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+            disabled=is_tagging,
+        )
+    if is_pressed:
+        models.tag(desk, name, agreed=cost)
+        st.rerun()
     if sheet.run:
         st.caption("Your corrections stay, and guide the model.")
+
+
+def _unmatched(desk: Desk, sheet: Sheet) -> None:
     names = ", ".join(f"“{entity.name}”" for entity in sheet.unmatched)
-    if names and not models.tagging.untagged(desk, sheet):
+    if names and not workspace().models.tagging.untagged(desk, sheet):
         advice = "Try the name as the story gives it, or mark one mention in the text."
         st.warning(literal(f"Nothing in this story matches {names}. {advice}"), icon=":material/search_off:")
-    return name

@@ -1,36 +1,33 @@
-"""Step through two versions' disagreements, and save what was chosen as gold."""
+"""Step through two versions' disagreements, and choose for each."""
 
 import html
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from meicore.evaluation.agreement import Disagreement, Tag
 from meicore.formats import csv
 from meicore.store import StoryRecord
 from meicore.ui.excerpts import excerpt
 from meicore.ui.once import once
-from meicore.ui.session import EVALUATE, go_to, workspace
-from meicore.ui.widgets import attempt, counted, download, literal, reported
+from meicore.ui.widgets import attempt, counted, download, literal
 from meicore.workspace.adjudication import Adjudication
 
-_REACH, _LONG_REACH = 280, 1_500
+_REACH, _LONG_REACH = 200, 1_500
 _NOBODY = "Nobody in the cast"
 
 
-def show(record: StoryRecord, adjudication: Adjudication, for_outcome: DeltaGenerator) -> None:
+def show(record: StoryRecord, adjudication: Adjudication) -> None:
     steps = _Steps(record, adjudication)
     if steps.disagreements:
         steps.header()
-        steps.card()
+        # Above the passage, whose height varies, so that the buttons stay under the pointer.
+        steps.options()
+        steps.passage()
         steps.listing()
     else:
         st.header("No disagreements", anchor=False)
-        st.markdown("In the passages that both have reviewed, they mark the entities that they share alike.")
-    with for_outcome:
-        steps.saving()
+        st.markdown("In the passages that both have reviewed, the two agree on every entity that they share.")
 
 
 class _Steps:
@@ -47,37 +44,29 @@ class _Steps:
 
     def header(self) -> None:
         total = len(self.disagreements)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             st.header(f"Disagreement {self._at + 1:,} of {total:,}", anchor=False)
             for label, shortcut, to in (("Back", "Left", self._at - 1), ("Next", "Right", self._at + 1)):
                 st.button(label, shortcut=shortcut, disabled=to not in range(total), on_click=self._go, args=(to,))
 
-    def card(self) -> None:
+    def options(self) -> None:
         disagreement = self.disagreements[self._at]
         # A key names the disagreement, so that a press which comes late cannot settle another.
         key = f"{self._key}-{hash(disagreement)}"
+        for number, (column, name, tags) in enumerate(zip(st.columns(2), self._names, disagreement, strict=True), 1):
+            with column.container(border=True, height="stretch", vertical_alignment="distribute", gap="xsmall"):
+                st.html(self._claim(tags))
+                self._option(f"Agree with {literal(name)}", str(number), key, disagreement, tags)
+        self._other_options(key, disagreement)
+
+    def passage(self) -> None:
         with st.container(border=True):
             reach = _LONG_REACH if st.session_state.get("more-context") else _REACH
             labels = {tag.span: self._comparison.cast[tag.entity].name for tag in self._comparison.agreed}
-            st.html(excerpt(self._text, disagreement.span, reach, labels=labels))
+            st.html(excerpt(self._text, self.disagreements[self._at].span, reach, labels=labels))
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption("Small names mark the mentions that both agree on.", width="stretch")
                 st.toggle("More context", key="more-context")
-        for number, (column, name, tags) in enumerate(zip(st.columns(2), self._names, disagreement, strict=True), 1):
-            with column.container(border=True, height="stretch", vertical_alignment="distribute"):
-                st.html(self._claim(name, tags))
-                self._option(f"{literal(name)} is right", str(number), key, disagreement, tags)
-        self._other_options(key, disagreement)
-
-    def saving(self) -> None:
-        total, left = len(self.disagreements), len(self._open)
-        st.header("Adjudicated gold", anchor=False)
-        if left:
-            st.progress(1 - left / total, f"{total - left:,} of {total:,} settled")
-            st.caption("Each choice is stored as you make it. Once all are settled, you can save the outcome as gold.")
-        else:
-            with reported():
-                self._save()
 
     def listing(self) -> None:
         expander = st.expander(f"All {counted(len(self.disagreements), 'disagreement')}", on_change="rerun")
@@ -89,6 +78,7 @@ class _Steps:
             st.dataframe(
                 [dict(zip(headings, row, strict=True)) for row in rows],
                 hide_index=True,
+                column_config={name: st.column_config.Column(width=45 if name == "No." else 190) for name in headings},
                 column_order=[headings[0], *headings[3:]],
                 key=f"{self._key}-list",
                 selection_mode="single-row",
@@ -97,9 +87,9 @@ class _Steps:
             self._bulk_options()
             download("Download as CSV", self._record, "-disagreements.csv", lambda: csv.dump_table(headings, rows))
 
-    def _claim(self, name: str, tags: Sequence[Tag]) -> str:
+    def _claim(self, tags: Sequence[Tag]) -> str:
         said = [f"<p><q>{html.escape(words)}</q> is <b>{html.escape(who)}</b></p>" for words, who in self._read(tags)]
-        return f'<div class="mei-claim"><span>{html.escape(name)}</span>{"".join(said) or f"<p>{_NOBODY}</p>"}</div>'
+        return f'<div class="mei-claim">{"".join(said) or f"<p>{_NOBODY}</p>"}</div>'
 
     def _option(self, label: str, shortcut: str, key: str, disagreement: Disagreement, tags: tuple[Tag, ...]) -> None:
         is_chosen = self._chosen.get(disagreement) == tags
@@ -120,8 +110,7 @@ class _Steps:
         cast, chosen = self._comparison.cast, self._chosen.get(disagreement)
         others = [id_ for id_ in cast if (Tag(span, id_),) not in disagreement]
         with st.container(horizontal=True, vertical_alignment="center"):
-            if all(disagreement):
-                self._option(_NOBODY, "0", key, disagreement, ())
+            self._option(_NOBODY, "0", key, disagreement, ())
             st.selectbox(
                 "Another entity",
                 others,
@@ -138,26 +127,8 @@ class _Steps:
         with st.container(horizontal=True):
             for side, name in enumerate(self._names if self._open else ()):
                 rest = {self.disagreements[at]: self.disagreements[at][side] for at in self._open}
-                label = f"{literal(name)} is right in the {len(rest):,} left"
+                label = f"Agree with {literal(name)} on the {len(rest):,} left"
                 st.button(label, key=f"rest-{side}", on_click=attempt, args=(self._choose, rest))
-
-    def _save(self) -> None:
-        golds = {version.name for version in workspace().versions.golds(self._record)}
-        state = (self._adjudication, self._chosen)
-        saved_state, saved_name = st.session_state.get(f"{self._key}-saved", (None, ""))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            if saved_state == state:
-                st.success(f"Saved as “{literal(saved_name)}”.", icon=":material/check_circle:")
-                if st.button("See the heatmap", icon=":material/grid_on:"):
-                    go_to(EVALUATE, self._record)
-                return
-            free = next(name for n in count(1) if (name := f"Adjudicated {n}") not in golds)
-            name = st.text_input("All is settled. Name the gold", free, max_chars=80)
-            is_asked = st.button("Save gold", type="primary", icon=":material/workspace_premium:")
-        if is_asked:
-            self._adjudication.save(name)
-            st.session_state[f"{self._key}-saved"] = state, name
-            st.rerun()
 
     def _row(self, at: int, disagreement: Disagreement) -> list[object]:
         chosen = self._chosen.get(disagreement)

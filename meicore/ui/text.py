@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from meicore.store import StorageError
+from meicore.store import StorageError, StoryRecord
 from meicore.story import Span
 from meicore.ui.session import workspace
 from meicore.ui.view import View, describe
@@ -37,10 +37,12 @@ def receive(desk: Desk) -> Receipt | None:
 
 
 @st.fragment
-def show(desk: Desk, drawn: Sheet) -> None:
+def show(record: StoryRecord, desk: Desk, drawn: Sheet) -> None:
     """An edit runs only this again, unless it changes something that the rest of the page has `drawn`."""
     with reported():
         key, receipt, link = _key(desk), receive(desk), _linked_passage(desk)
+        if workspace().desk(record) is not desk:  # another tab has changed the annotator, or a backup was restored
+            st.rerun()
         view = _view(desk, link)
         sheet, outlook = workspace().models.relinker.attend(desk, drawn.page_number(view.at), wants_queue=view.queue)
         opening = st.session_state.get(f"{key}-link") or {"start": view.at, "end": view.at}

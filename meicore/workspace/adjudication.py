@@ -21,7 +21,8 @@ class Adjudication:
         self._name = " ".join(sorted(self._keys))
         self._stamp = self._now()
         first, second = (versions.on_current_text(record, version) for version in pair)
-        self._began_as = sorted({*_models(first), *_models(second)})
+        self.began_as = set(_models(first)), set(_models(second))
+        """For each side, the models whose suggestions its annotator was shown."""
         self.comparison = Comparison(first.annotation, second.annotation)
         self._own_ids = [{joint: own for own, joint in ids.items()} for ids in self.comparison.joint_ids]
 
@@ -45,15 +46,13 @@ class Adjudication:
         self._choices.add(self._record.revision_id, made)
 
     def save(self, name: str) -> int:
-        if not name.strip():
-            raise MeiError("Give this gold a name, so that you can tell it from later versions.")
         if not self.comparison.passages:
             raise MeiError("Gold holds only passages that both have reviewed, and there are none yet.")
         if not self.is_current():
             raise MeiError("One of the two has changed just now, so nothing was saved. Look again first.")
         gold = self.comparison.adjudicated(self.choices())
         desk = self._store.desk(self._record.revision_id, self._store.annotators()[0].id)
-        return self._store.add_gold(desk, name.strip(), gold, self._began_as)
+        return self._store.add_gold(desk, name, gold, sorted(set.union(*self.began_as)))
 
     def _now(self) -> list[object]:
         return [self._versions.last_edit(self._record, version) for version in self.pair]

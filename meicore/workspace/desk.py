@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from meicore.errors import MeiError
 from meicore.store import Changes, Decision, DeskRecord, GoldRecord, Linked, Stamp, Store
@@ -16,6 +17,8 @@ from meicore.workspace.page import MAX_MENTION_CHARACTERS, Edges
 from meicore.workspace.plans import Planner
 from meicore.workspace.replacing import replacing
 from meicore.workspace.sheet import Sheet
+
+_LABEL_CHARACTERS = 40
 
 
 class Desk:
@@ -72,7 +75,7 @@ class Desk:
 
     def add_entities(self, entities: Sequence[Entity]) -> None:
         """Those that are in the cast already are skipped."""
-        self._edit("adding to the cast", lambda plan: plan.seating(cast.adding(plan.sheet.cast, entities)))
+        self._edit("adding to the cast", lambda plan: plan.adding(entities))
 
     def found_entity(self, name: str, spans: Sequence[Span], stamp: Stamp | None = None) -> None:
         """Make a new entity of these mentions."""
@@ -116,7 +119,7 @@ class Desk:
         checked = self._checked(decisions)
         if voice and not (self._whole.contains(voice.span) and voice.span.start < voice.span.end):
             raise MeiError("That range is not in the story. Select the passage again.")
-        label = f"choosing the {voice.role}" if voice else "a correction"
+        label = f"choosing the {voice.role}" if voice else f"the decision on {self._in_words(checked)}"
         decided = voice and replace(voice, status=Status.CHECKED)
         self._edit(label, lambda plan: plan.deciding(checked, decided), stamp)
 
@@ -157,11 +160,9 @@ class Desk:
 
     def save_gold(self, name: str) -> int:
         gold = self.sheet().gold()
-        if not name.strip():
-            raise MeiError("Give this gold a name, so that you can tell it from later versions.")
         if not gold.reviewed:
             raise MeiError("Gold holds only reviewed passages, and there are none yet. Review a page first.")
-        return self._store.add_gold(self.record, name.strip(), gold)
+        return self._store.add_gold(self.record, name, gold)
 
     def restore_gold(self, gold_id: int) -> list[Note]:
         """Replace the cast, decisions, voices and reviews with a saved gold's. Returns what a later typo fix cost."""
@@ -173,6 +174,12 @@ class Desk:
 
     def _edit(self, label: str, change: Callable[[Planner], Changes], stamp: Stamp | None = None) -> None:
         self._log.append(label, lambda: change(Planner(self._log, self._binder)), stamp)
+
+    def _in_words(self, spans: Collection[Span]) -> str:
+        if len(spans) != 1:
+            return f"{len(spans):,} mentions"
+        [(start, end)] = spans
+        return f"“{shorten(self.story.text[start:end], _LABEL_CHARACTERS, placeholder='…')}”"
 
     def _checked(self, decisions: Mapping[Span, Decision]) -> dict[Span, Decision]:
         trimmed = {self._trim(span): decision for span, decision in decisions.items()}

@@ -11,14 +11,12 @@ from meicore.readings import Readings, is_finished
 from meicore.store import Run, Store, StoryRecord
 from meicore.story import Story
 from meicore.tagger import DEFAULT_MODEL, make_cast
-from meicore.workspace.catalogue import Catalogue, Loader, load_model, sized
+from meicore.workspace.catalogue import Catalogue, Loader, sized
 from meicore.workspace.desk import Desk
 from meicore.workspace.jobs import Job, Jobs, Rank, Result
 from meicore.workspace.relinking import Engine, Relinker
 from meicore.workspace.tagging import Outcome, Tagging
 from meicore.workspace.tickets import Task, Ticket, Tickets, job_name
-
-__all__ = ["QUICK_STORY_WORDS", "Loader", "Models", "load_model"]
 
 QUICK_STORY_WORDS = 6_000
 MOST_CRASHES = 3

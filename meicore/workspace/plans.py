@@ -22,6 +22,13 @@ class Planner:
     def seating(self, entities: Sequence[Entity]) -> Changes:
         return Changes(cast=cast.seating(entities, self._log.cast))
 
+    def adding(self, newcomers: Sequence[Entity]) -> Changes:
+        """One that was renamed and removed comes back under that name with its id, and so with its decisions."""
+        ids = {name: id_ for name, id_ in self._log.departed.items() if id_ not in self._log.cast}
+        absent = (e for e in newcomers if not any(cast.is_same(e, member) for member in self.sheet.cast))
+        returning = [replace(e, id=ids.get(e.name, e.id)) if e.id == e.name else e for e in absent]
+        return self.seating(cast.adding(self.sheet.cast, returning))
+
     def deciding(self, decisions: Mapping[Span, Decision], voice: Voice | None = None) -> Changes:
         for entity in {decision.entity for decision in decisions.values()} | {voice.entity if voice else None}:
             if entity is not None:

@@ -1,6 +1,21 @@
-"""Ways to work the desk, and to see what it has stored."""
+"""Ways to work the app, and to see what it has stored."""
+
+import os
+from pathlib import Path
 
 from playwright.sync_api import expect
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name)
+
+
+def screenshot(page, name):
+    """With MEI_SCREENSHOTS set to a folder, save a picture for the docs there."""
+    if folder := os.environ.get("MEI_SCREENSHOTS"):
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder) / name)
 
 
 def press(page, *keys):

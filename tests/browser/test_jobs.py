@@ -1,13 +1,11 @@
-"""Long work as a user meets it. With MEI_SCREENSHOTS set to a folder, pictures of it are saved there."""
+"""Long work as a user meets it."""
 
-import os
 import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from threading import Thread
 
 import pytest
-from driving import checked, choose, press
+from driving import button, checked, choose, press
 from playwright.sync_api import expect
 
 from meicore.llm.settings import Settings, save_settings
@@ -52,37 +50,24 @@ def llm(server):
         babbler.shutdown()
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.wait_for_timeout(1500)
-        page.screenshot(path=Path(folder) / name)
-
-
 def test_a_novels_opening_is_corrected_while_the_rest_is_read_through_a_crash_until_stopped(server, workspace, page):
     record = workspace.add_story(Story("".join(f"Chapter {n}\n\n{PARAGRAPH * 60}" for n in range(1, 121)), "The Quay"))
     desk = workspace.desk(record)
     desk.add_entities([Entity("Ada"), Entity("Tom")])
     page.goto(f"{server.url}/annotate?story={record.id}")
     expect(page.get_by_text(re.compile("At the size chosen below that takes about"))).to_be_visible(timeout=READING_MS)
-    screenshot(page, "picker.png")
     button(page, "Find mentions").click()
     expect(page.get_by_text("opening tagged by MEIRa-H (fast)")).to_be_visible(timeout=READING_MS)
     page.locator(".mei-text mark", has_text=re.compile("^Tom$")).first.click()
     press(page, "1")
     assert checked(page, desk) == [("Tom", "Ada")]
     expect(page.get_by_text(re.compile("Reading the story, .* left"))).to_be_visible()
-    screenshot(page, "reading.png")
 
     page.goto("about:blank")
     server.kill()
     server.start()
     page.goto(f"{server.url}/settings")
     expect(page.get_by_text(re.compile("The Quay · Reading the story"))).to_be_visible(timeout=READING_MS)
-    screenshot(page, "settings.png")
     button(page, "Stop").click()
     expect(page.get_by_text("None is under way")).to_be_visible()
     page.get_by_role("link", name="Annotate").click()
@@ -99,12 +84,10 @@ def test_an_llm_gets_the_story_only_once_agreed_and_its_failures_are_shown(serve
     expect(page.get_by_text("set up in Settings")).to_be_visible()
     button(page, "Find mentions").click()
     expect(page.get_by_text(re.compile(r"about [\d,]+ tokens in"))).to_be_visible()
-    screenshot(page, "consent.png")
     assert llm.asked == []
     button(page, "Run the LLM").click()
     expect(page.get_by_text("The model failed on 1 passage")).to_be_visible()
     button(page, "Go to").click()
-    screenshot(page, "untagged.png")
     page.get_by_role("link", name="Page 1").click()
     expect(page.locator(".mei-status")).to_contain_text("Ada Vale came down")
 

@@ -1,11 +1,10 @@
 """Set up an LLM in Settings, and tag a story with it. The server is scripted, and on loopback."""
 
-import os
 import re
 from contextlib import closing
-from pathlib import Path
 
 import pytest
+from driving import button
 from playwright.sync_api import expect
 
 from meicore.llm.address import key_variable
@@ -30,15 +29,6 @@ def llm():
 def server(serve, llm, tmp_path_factory):
     with serve(tmp_path_factory.mktemp("home"), **{key_variable(llm.url): "SECRET-key"}) as running:
         yield running
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / name)
 
 
 def ask_to_run(page, server, title):
@@ -66,7 +56,6 @@ def test_an_llm_is_set_up_and_runs_only_when_the_user_agrees(server, llm, page):
     expect(page.get_by_text("Not saved yet")).to_be_visible()
     button(page, "Save the LLM").click()
     expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
-    screenshot(page, "llm-settings.png")
 
     ask_to_run(page, server, "Quay")
     expect(page.get_by_text(re.compile("on this computer.*tokens"))).to_be_visible(timeout=LOADING_MS)
@@ -88,4 +77,3 @@ def test_the_host_is_named_before_a_story_would_leave(server, page):
         timeout=LOADING_MS
     )
     expect(button(page, "Send to llm.invalid")).to_be_visible()
-    screenshot(page, "llm-consent.png")

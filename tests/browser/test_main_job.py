@@ -4,11 +4,10 @@ With MEI_SCREENSHOTS set to a folder, the second test saves the pictures for the
 """
 
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
+from driving import button, screenshot
 from playwright.sync_api import expect
 
 from meicore.samples import samples
@@ -31,20 +30,9 @@ def server(serve, tmp_path_factory):
         yield running
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
 def mark(page, words):
     start = STORY.index(words)
     return page.locator(f'.mei-text mark[data-span="{start}:{start + len(words)}"]')
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.mouse.move(0, 0)
-        page.wait_for_timeout(1500)
-        page.screenshot(path=Path(folder) / name)
 
 
 def test_a_pasted_story_is_tagged_corrected_saved_and_scored_across_a_restart(server, page, select_text):
@@ -103,8 +91,8 @@ def test_a_pasted_story_is_tagged_corrected_saved_and_scored_across_a_restart(se
     page.get_by_role("link", name="Evaluate").click()
     cells = page.locator(".bartext").filter(has_text=re.compile(r"\d"))
     expect(cells).to_have_count(4)
-    # A model that had seen the three contrary corrections would score 1.
-    assert all(0.3 < float(f1) < 1 for f1 in cells.all_text_contents())
+    # A model that had seen the three contrary corrections would score 100.
+    assert all(30 < float(f1) < 100 for f1 in cells.all_text_contents())
     expect(page.get_by_text("This gold began as the suggestions of")).to_be_visible()
 
 

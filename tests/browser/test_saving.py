@@ -65,6 +65,16 @@ def test_edits_outlast_turning_the_page_and_leaving_the_desk_in_mid_save(open_de
     assert (entities(page, desk), edits_received(server, desk)) == (["Bea"] * 4, 20)
 
 
+def test_a_review_keeps_a_mention_that_an_unsaved_undo_has_yet_to_take_back(open_desk, page, server):
+    desk = open_desk("Ada ran.", "Ada")
+    press(page, "ArrowRight", "1")
+    assert entities(page, desk) == ["Ada"]
+    with locked_database(server):
+        press(page, "z")
+        page.get_by_role("button", name="Mark story as reviewed").click()
+    assert entities(page, desk) == ["Ada"]
+
+
 def test_two_tabs_lose_nothing_and_see_each_others_work(open_desk, page, server):
     desk = open_desk(TEXT, "Ada|She")
     other = page.context.new_page()

@@ -42,7 +42,9 @@ def test_shift_click_moves_several_mentions_in_one_step(open_desk, page):
     marks.nth(2).click(modifiers=["Shift"])
     press(page, "2")
     assert stored(page, desk) == [(16, 25, "Mrs. Vale"), (32, 35, "Mrs. Vale")]
+    expect(page.locator(".mei-status")).to_have_text("These 2 are Mrs. Vale · checked")
     page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".mei-status")).to_have_text("Undid the decision on 2 mentions.")
     assert stored(page, desk) == []
 
 
@@ -257,6 +259,23 @@ def test_re_tagging_moves_no_word_keeps_the_selection_and_an_accept_takes_what_w
     assert checked(page, desk) == [("she", "Ada")]
     assert page.evaluate(corners) == pytest.approx(before, abs=1)
     expect(page.locator(".mei-text .mei-changed")).to_have_count(159)
+
+
+def test_the_question_in_hand_outlasts_a_new_ranking_and_leads_to_the_next(open_desk, page):
+    desk = open_desk("Ada saw him. She hid.", "Ada|She")
+    # In one script, so that no answer from the server comes between.
+    page.evaluate("""() => {
+        const { data, setState, viewpoint } = meiDesk;
+        const doubt = (start, end) => ({ start, end, entity: null, gain: 1, before: "", words: "", after: "" });
+        const rank = (...queue) => meiDesk.update({ ...data, queue }, setState);
+        viewpoint.view.queue = true;
+        rank(doubt(8, 11), doubt(13, 16));
+        meiDesk.perform("nextInQueue");
+        rank(doubt(13, 16));
+        meiDesk.perform("accept");
+    }""")
+    assert checked(page, desk) == [("him", None)]
+    expect(page.locator(".mei-selected")).to_have_text("She")
 
 
 def test_the_box_for_names_is_emptied_and_keeps_the_focus(open_desk, page):

@@ -97,3 +97,11 @@ def test_voices_nest_cut_back_those_they_cross_and_reach_exports_and_gold(desk):
     expected = {(WHOLE, "Ada"), (Span(0, 19), "Bea"), (Span(19, 37), None)}
     for annotation in (exported, desk.gold(desk.save_gold("First"))):
         assert {(voice.span, voice.entity) for voice in annotation.voices} == expected
+
+
+def test_an_entity_that_was_renamed_and_removed_comes_back_by_its_new_name_with_its_corrections(desk):
+    desk.assign([SHE], "Ada")
+    desk.edit_entity("Ada", "Miss Vale", [], None)
+    desk.remove_entity("Ada")
+    desk.add_entities([Entity("Miss Vale")])
+    assert owners(desk) == ["Miss Vale", "Miss Vale", "Bea", "Miss Vale"]

@@ -1,6 +1,6 @@
 // The strips above and below the text. Each function draws from the desk's state, and keeps none of its own.
 
-const LINKING = { page: "Re-tagging…", chapter: "Re-tagging the chapter…", story: "Re-tagging the rest…" };
+const LINKING_STAGES = ["page", "chapter", "story"];
 
 function drawPager({ find, data }) {
   const { pages, chapters, page } = data;
@@ -60,11 +60,12 @@ function drawFind({ find, data, selected, passage }) {
 function drawFoot(desk) {
   const { find, data } = desk;
   const changed = data.pages.reduce((sum, page) => sum + page.changed, 0);
-  const here = data.pages.length > 1 ? `, ${data.pages[data.page.number].changed} here` : "";
+  const changedHere = data.pages[data.page.number].changed;
+  const here = changedHere < changed ? `, ${changedHere} here` : "";
   write(find(".mei-status"), desk.message ?? statusOf(desk));
   write(find(".mei-retagged"), `↻ ${changed.toLocaleString("en")} re-tagged${here}`);
   find(".mei-retagged").hidden = !changed;
-  write(find(".mei-linking"), data.isLinked ? "" : (LINKING[data.stage] ?? ""));
+  write(find(".mei-linking"), !data.isLinked && LINKING_STAGES.includes(data.stage) ? "Re-tagging…" : "");
   find(".mei-steps").hidden = !data.pages.some((page) => page.mentions);
 }
 
@@ -85,10 +86,17 @@ function describeSelection(desk) {
   const words = `“${oneLine(desk.passage.textOf(lead))}”`;
   if (voice) return { narrator: "Who narrates this?", speaker: "Who says this?", addressee: "Who is spoken to?" }[voice.role];
   if (isEverywhere) return `Who is every unchecked ${words} in the story?`;
-  if (spans.length > 1) return `Who are these ${spans.length} mentions?`;
+  if (spans.length > 1) return describeSeveral(desk);
   if (isTooLong) return `A passage of ${counted(oneLine(words).split(" ").length, "word")}`;
   const mention = desk.marks.at(lead);
   return mention ? `${words} is ${describeMention(desk, mention)}` : `Who is ${words}?`;
+}
+
+function describeSeveral(desk) {
+  const { spans } = desk.selected;
+  const checked = desk.selected.among(desk.marks.all).filter((mention) => mention.look === "checked");
+  const isSettled = checked.length === spans.length && new Set(checked.map((mention) => mention.entity)).size === 1;
+  return isSettled ? `These ${spans.length} are ${desk.nameOf(checked[0].entity)} · checked` : `Who are these ${spans.length} mentions?`;
 }
 
 function describeVoice(desk) {

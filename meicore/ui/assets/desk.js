@@ -25,6 +25,7 @@ class Desk {
 
   update(data, setState) {
     const old = this.data;
+    if (old) [this.selected.doubt] = this.selected.among(this.queue());
     Object.assign(this, { data, setState });
     const isNewLink = data.opening.id && data.opening.id !== old?.opening.id;
     // A desk that comes back from another page of the app would otherwise ask for the place where it was left.
@@ -150,10 +151,14 @@ class Desk {
     passage.highlight("range", [selected.voice ?? selected.speech, selected.anchor].filter(Boolean));
   }
 
-  // Less what is decided in the outbox.
+  // Less what is decided in the outbox. The question in hand stays, even if a new ranking has dropped it.
   queue() {
+    const [ranked, { doubt }] = [this.viewpoint.view.queue && this.data.queue, this.selected];
+    if (!ranked) return [];
+    const isDropped = doubt && !ranked.some((other) => keyOf(other) === keyOf(doubt));
+    const kept = isDropped ? [{ ...doubt, entity: this.marks.at(doubt)?.entity ?? null }] : [];
     const decided = new Set(this.outbox.edits.flatMap((edit) => edit.verdicts ?? edit.spans ?? []).map(keyOf));
-    return ((this.viewpoint.view.queue && this.data.queue) || []).filter((doubt) => !decided.has(keyOf(doubt)));
+    return [...kept, ...ranked].filter((other) => !decided.has(keyOf(other)));
   }
 
   member(id) {

@@ -76,11 +76,15 @@ function found(desk, name) {
 
 function review(desk) {
   const { page, cast } = desk.data;
-  const verdicts = desk.marks.seen().filter(isSuggested).map(confirming);
+  // The checked ones too: an undo that is still in the outbox may yet make suggestions of them.
+  const verdicts = desk.marks.seen().filter(isTagged).map(confirming);
   desk.outbox.add({ kind: "review", passage: spanOf(page), verdicts, cast: cast.map((member) => member.id) });
 }
 
+// It says what it did, which may be out of sight.
 function travel(desk, kind) {
+  const step = desk.outbox.edits.length ? "one step" : desk.data[kind];
+  desk.say(step ? `${kind === "undo" ? "Undid" : "Redid"} ${step}.` : `There is nothing to ${kind}.`);
   desk.outbox.add({ kind });
   desk.selected.set(desk.selected.spans);
 }

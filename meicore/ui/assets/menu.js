@@ -80,7 +80,8 @@ function drawChoices(desk) {
   const { find, selected, isNaming } = desk;
   const typed = oneLine(find(".mei-typed").value);
   const members = isNaming ? [] : membersLike(desk.data.cast, typed);
-  const current = !selected.voice && selected.spans.length === 1 && desk.marks.at(selected.lead)?.entity;
+  const holder = selected.voice ? selected.voiceAt(selected.voice.role) : hasOne(desk) && desk.marks.at(selected.lead);
+  const current = holder?.entity;
   const newcomer = typed && !selected.voice ? [typed] : [];
   redraw(find(".mei-choices"), [members.map((m) => [m.id, m.name, m.number, m.colour]), current, newcomer], () => [
     ...members.map((member) => memberButton(desk, member, "assign", member.id === current)),

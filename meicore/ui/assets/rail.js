@@ -60,6 +60,6 @@ function doubtCard(desk, doubt) {
 }
 
 function queueNote({ stage, queue }) {
-  if (stage === "unavailable") return "The queue needs the model’s reading of the story. Choose “Find mentions again”.";
+  if (stage === "unavailable") return "The queue needs MEIRa’s reading of the story. Choose MEIRa, and then “Find mentions again”.";
   return queue && stage === "done" ? "Nothing is left in doubt." : "Working out what is most worth checking…";
 }

@@ -18,6 +18,7 @@ class Selected {
     this.speech = null; // The speech whose speaker goes with these mentions.
     this.alike = null; // The mention whose wording these share.
     this.isEverywhere = false;
+    this.doubt = null; // The review queue's question, if that is what is selected.
   }
 
   // The last one to be picked.
