@@ -21,7 +21,7 @@ def encoder_folder(name: str, folder: str | Path | None, progress: Progress) -> 
     if (own := Path(folder, name.rpartition("/")[2])).is_dir():  # one folder may hold both sizes
         folder = own
     if missing := [file for file in _FILES if not Path(folder, file).is_file()]:
-        raise MeiError(f"The encoder folder {folder} lacks {', '.join(missing)}. {_by_hand(name)}")
+        raise MeiError(f"The encoder folder {folder} lacks {', '.join(missing)}. Put {_by_hand(name)}")
     return Path(folder)
 
 
@@ -46,10 +46,10 @@ def _fetch(name: str, file: str, progress: Progress) -> Path:
         return Path(hf_hub_download(name, file, tqdm_class=Reporter))
     except Exception as error:  # the hub passes on the errors of several HTTP libraries
         raise MeiError(
-            f"The encoder {name} is needed once, and could not be downloaded ({type(error).__name__}). "
-            f"Check the internet connection and the free disk space, and try again. Or: {_by_hand(name)}"
+            f"The encoder {name} is needed once, and could not be downloaded. "
+            f"Check the internet connection and the free disk space, and try again. Or put {_by_hand(name)}"
         ) from error
 
 
 def _by_hand(name: str) -> str:
-    return f"Put {', '.join(_FILES)} from https://huggingface.co/{name} in a folder, and set MEI_ENCODER to it."
+    return f"{', '.join(_FILES)} from https://huggingface.co/{name} in a folder, and set MEI_ENCODER to it."
