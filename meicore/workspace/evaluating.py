@@ -63,7 +63,7 @@ State = Ending | Halted | Job[Ending] | None
 
 class Evaluator:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._models = workspace, workspace.models
+        self.workspace, self._models = workspace, workspace.models
         self._sweeps = Sweeps(workspace.home / "sweeps")
         self._attempts: dict[Hashable, _Leave | Job[Ending] | Halted] = {}
         self._outcomes: dict[tuple[Hashable, str], Outcome] = {}
@@ -85,13 +85,16 @@ class Evaluator:
     def allow(self, trial: Trial, cost: Cost | None = None) -> None:
         """Let it read the story, and spend that much. If it proves to cost anything else, it asks again.
 
-        An outcome with failed passages is never stored, so this also has it made afresh.
+        An outcome with failed passages is never stored, so this also has it made afresh. The leave to read outlasts a
+        restart, and the leave to spend does not.
         """
         self._outcomes = {key: outcome for key, outcome in self._outcomes.items() if key[0] != trial.key}
         self._attempts[trial.key] = _Leave(may_read=True, may_spend=cost)
+        self._sweeps.note_request(trial.key)
 
     def stop(self, trials: Sequence[Trial]) -> None:
         for trial in reversed(trials):
+            self._sweeps.drop_request(trial.key)
             if isinstance(job := self._attempts.get(trial.key), Job):
                 job.stop()
             else:
@@ -101,11 +104,13 @@ class Evaluator:
         attempt = self._attempts.get(trial.key)
         if isinstance(attempt, _Leave | Halted) or (attempt and attempt.is_active):
             return attempt
+        if attempt:
+            self._sweeps.drop_request(trial.key)
         if attempt and attempt.result is None:
             return Halted(attempt.error)
         if attempt and isinstance(attempt.result, Cost):
             return attempt.result
-        may_read = self._is_quick(trial, is_among_many=is_among_many)
+        may_read = self._sweeps.is_requested(trial.key) or self._is_quick(trial, is_among_many=is_among_many)
         if attempt and isinstance(attempt.result, Unread) and not may_read:
             return attempt.result
         return _Leave(may_read)
@@ -161,10 +166,11 @@ class Evaluator:
         outcome = Outcome(work.annotation, findings, caveats(model, work))
         self._outcomes = dict([*self._outcomes.items(), (_memory_key(trial, model), outcome)][-_HELD_IN_MEMORY:])
         self._attempts.pop(trial.key, None)
+        self._sweeps.drop_request(trial.key)
         return outcome
 
     def _gold(self, trial: Trial) -> Work:
-        return self._workspace.versions.work(trial.record, Version(trial.gold.name, gold=trial.gold))
+        return self.workspace.versions.work(trial.record, Version(trial.gold.name, gold=trial.gold))
 
 
 def _memory_key(trial: Trial, model: Model) -> tuple[Hashable, str]:

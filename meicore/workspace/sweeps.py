@@ -1,7 +1,9 @@
-"""Finished sweeps on disk. They are only a cache, and hold offsets but none of a story's words."""
+"""Sweeps on disk: the finished ones, and a note of each that is waited for. They hold none of a story's words."""
 
 import hashlib
 import logging
+from collections.abc import Hashable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -37,11 +39,30 @@ class Sweeps:
         except OSError as error:
             _log.warning("The sweep could not be kept in %s: %s", self._folder, error)
 
+    def note_request(self, trial: Hashable) -> None:
+        """So that work which a restart cuts short need not be asked for again."""
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+            self._request(trial).touch()
+
+    def is_requested(self, trial: Hashable) -> bool:
+        return self._request(trial).exists()
+
+    def drop_request(self, trial: Hashable) -> None:
+        with suppress(OSError):
+            self._request(trial).unlink()
+
+    def _request(self, trial: Hashable) -> Path:
+        return self._folder / f"{_digest(trial)}.requested"
+
 
 def sweep_key(model: Model, gold: Annotation, *, pinned: bool, gold_mentions: bool) -> str:
     """It changes with anything that the result depends on."""
     marks = (gold.text, gold.story.excluded, gold.entities, gold.mentions, gold.reviewed)
-    inputs = (_code_stamp(), model.name, model.version, pinned, gold_mentions, marks)
+    return _digest((_code_stamp(), model.name, model.version, pinned, gold_mentions, marks))
+
+
+def _digest(inputs: object) -> str:
     return hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32]
 
 

@@ -129,6 +129,24 @@ def test_a_long_story_and_gold_mentions_are_read_only_when_asked(workspace, new_
     assert outcome.cells(False)["fp"].sum() == 0
 
 
+def test_work_that_was_asked_for_goes_on_after_a_restart_unless_it_was_stopped(workspace, reopen, new_trial, spy):
+    evaluator = Evaluator(workspace)
+    wanted, stopped = (new_trial(f"{TEXT} {n}" + " Rain fell." * 4_000) for n in range(2))
+    evaluator.allow(wanted)
+    evaluator.allow(stopped)
+    evaluator.stop([stopped])
+
+    restarted = Evaluator(reopen(load=lambda name: spy))
+    assert [type(state) for state in settled(restarted, wanted, stopped)] == [Outcome, Unread]
+    assert [path.suffix for path in (workspace.home / "sweeps").iterdir()] == [".json"]
+
+
+def test_an_agreed_cost_is_asked_for_again_after_a_restart(workspace, reopen, new_trial, spy):
+    evaluator, trial, spy.price = Evaluator(workspace), new_trial(), Cost(100, 10, "one.test")
+    evaluator.allow(trial, asked := settled(evaluator, trial))
+    assert (settled(Evaluator(reopen(load=lambda name: spy)), trial), spy.links) == (asked, [])
+
+
 def test_more_stories_than_the_queue_holds_wait_to_be_asked_and_are_all_scored(workspace, new_trial):
     evaluator, trials = Evaluator(workspace), [new_trial(f"{TEXT} {n}") for n in range(MAX_WAITING + 1)]
     assert {type(state) for state in settled(evaluator, *trials)} == {Unread}
