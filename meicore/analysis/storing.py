@@ -3,15 +3,17 @@
 import json
 import logging
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 from zipfile import BadZipFile
 
 import numpy as np
 
 from meicore.analysis.book import Book, Character
 from meicore.analysis.prose import Array, Prose, Section
+from meicore.atomic import replace_file
+from meicore.errors import MeiError
 from meicore.version import VERSION
 
 FOLDER = "indexes"
@@ -42,14 +44,12 @@ def save_book(book: Book, path: Path, stamp: str) -> None:
     texts = {"about": json.dumps(about), "text": prose.text, "vocabulary": " ".join(prose.vocabulary)}
     arrays: dict[str, Any] = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
     arrays |= {"starts": prose.starts, "forms": prose.forms, "paragraphs": prose.paragraphs}
-    draft = path.with_suffix(f".{uuid4().hex}.npz")
+    content = BytesIO()
+    np.savez(content, **arrays, mentions=book.mentions, quotations=book.quotations)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(draft, **arrays, mentions=book.mentions, quotations=book.quotations)
-        draft.replace(path)
-    except OSError as error:
-        _log.warning("The index could not be kept in %s: %s", path.parent, error)
-        remove_index(draft)
+        replace_file(path, content.getvalue())
+    except MeiError as error:
+        _log.warning("The index could not be kept. %s", error)
 
 
 def remove_index(path: Path) -> None:

@@ -21,15 +21,15 @@ class Indexes:
         save_book(book, self._path(book.id, desk_id), stamp)
 
     def forget(self, story_id: int) -> None:
-        """An index holds the whole text, so it must not outlast its story."""
-        for path in self._folder.glob(f"{story_id}-*"):
+        """An index holds the whole text, so it must not outlast its story, and nor must a draft left by a crash."""
+        for path in (*self._folder.glob(f"{story_id}-*"), *self._folder.glob(".*")):
             remove_index(path)
 
     def keep_only(self, desks: Collection[tuple[int, int]]) -> None:
         """Each is a story's id and a desk's."""
-        names = {self._path(*desk).stem for desk in desks}
+        wanted = {self._path(*desk) for desk in desks}
         for path in self._folder.glob("*.npz"):
-            if path.name.partition(".")[0] not in names:
+            if path not in wanted:
                 remove_index(path)
 
     def _path(self, story_id: int, desk_id: int) -> Path:

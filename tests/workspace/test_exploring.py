@@ -63,6 +63,7 @@ def test_an_index_goes_with_its_text(workspace, explorer):
     assert explorer.book(record).prose.text == "Then Nell ran."
     assert len(list((workspace.home / "indexes").iterdir())) == 1
 
+    (workspace.home / "indexes" / ".half-written.tmp").write_text("Then Nell")
     workspace.delete_story(record)
     assert list((workspace.home / "indexes").iterdir()) == []
 
