@@ -17,7 +17,7 @@ def main() -> None:
         st.Page("pages/settings.py", title="Settings", icon=":material/tune:"),
     ]
     page = st.navigation(pages, position="top")
-    apply_style()
+    apply_style("app.css", "excerpt.css", "table.css")
     with reported():
         page.run()
 

@@ -11,8 +11,8 @@ if opened := contents.opened(records):
 st.title("MEI Workbench", anchor=False)
 st.markdown(
     "Name the characters, places or things in a story, and see **every mention** of them: by name, description or "
-    "pronoun. Correct what the model gets wrong, save the result as gold, and score models against it.",
-    width=720,
+    "pronoun. Correct the model in **Annotate**, search and count in **Explore**, and score it in **Evaluate**.",
+    width=760,
 )
 shelves, adding = st.columns([6, 5], gap="large")
 with shelves:

@@ -43,6 +43,6 @@ def error_bars(audited: pd.DataFrame, colours: Colours) -> go.Figure:
     cross = {"symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "gray"}}
     rows = list(range(len(audited)))
     figure.add_scatter(x=audited["model_count"].tolist(), y=rows, mode="markers", marker=cross, hoverinfo="x")
-    title = "Mentions: ● corrected, with its 95% interval   × the model’s count"
+    title = "● Corrected mentions, with 95% interval<br>× The model’s count"
     figure.update_xaxes(title_text=title, gridcolor=RULE, rangemode="tozero")
     return in_rows(figure, audited["character"].tolist(), 32)

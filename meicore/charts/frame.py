@@ -12,7 +12,8 @@ Colours = Mapping[str, str]
 
 INK, RULE, CLEAR = "#2f8199", "rgba(128,128,128,0.25)", "rgba(0,0,0,0)"
 FONT_SIZE = 14
-_LONGEST_LABEL, _PALEST_LINE = 34, 140
+_LONGEST_LABEL = 34
+_DARKEST_LINE, _PALEST_LINE = 115, 145
 
 
 def label(text: str) -> str:
@@ -21,10 +22,12 @@ def label(text: str) -> str:
 
 
 def legible(colour: str) -> str:
-    """A pale `#rrggbb` made dark enough for a thin line on white."""
+    """A `#rrggbb` mixed with black or white, so that a thin line of it shows on a light page and on a dark one."""
     channels = bytes.fromhex(colour[1:])
     lightness = sum(weight * channel for weight, channel in zip((0.3, 0.59, 0.11), channels, strict=True))
-    return "#" + bytes(round(channel * _PALEST_LINE / max(lightness, _PALEST_LINE)) for channel in channels).hex()
+    wanted, end = (_PALEST_LINE, 0) if lightness > _PALEST_LINE else (max(lightness, _DARKEST_LINE), 255)
+    share = (wanted - lightness) / (end - lightness)
+    return "#" + bytes(round(channel + share * (end - channel)) for channel in channels).hex()
 
 
 def framed(figure: go.Figure, height: int) -> go.Figure:

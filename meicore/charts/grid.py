@@ -13,7 +13,7 @@ from meicore.charts.frame import CLEAR, captioned
 from meicore.charts.page import plain
 
 _FILLED = 0.94
-_TALLEST_ROW, _SHORTEST_ROW, _USUAL_HEIGHT = 56, 30, 400
+_TALLEST_ROW, _SHORTEST_ROW, _USUAL_HEIGHT = 56, 30, 384
 _PANEL_GAP = 0.03
 _FOOTNOTE_CHARACTERS, _LINE_HEIGHT = 120, 16
 _LUMINANCE, _LIGHT = (0.2126, 0.7152, 0.0722), 0.23

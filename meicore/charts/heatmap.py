@@ -1,4 +1,4 @@
-"""Scores across entity counts: of one model, of two with their difference, and over many stories."""
+"""Scores out of 100 across entity counts: of one model, of two with their difference, and over many stories."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from meicore.evaluation.sweep import METRICS, Metric
 # Lightness falls all the way, so the scale reads in grey print and with any colour blindness.
 _SCORES = [(0, "#fff6e0"), (0.4, "#f5e6a8"), (0.6, "#bcdca9"), (0.75, "#74c0ab"), (0.88, "#2f8799"), (1, "#1d5373")]
 _DIFFERENCES = [(0, "#b3470b"), (0.25, "#f0b078"), (0.5, "#eeebe4"), (0.75, "#8fbcdb"), (1, "#1f5c99")]
-_SMALLEST_DIFFERENCE_SCALE = 0.2
+_SMALLEST_DIFFERENCE_SCALE = 20
 _COLUMNS_THAT_FIT_WORDS = 10
 _ASKED = "Entities asked for"
 
@@ -36,7 +36,7 @@ def side_by_side(frames: Sequence[pd.DataFrame], names: Sequence[str], metric: M
     colours = {"colorscale": _DIFFERENCES, "cmin": -reach, "cmax": reach}
     panels.append(Panel("<b>Difference</b>: left minus middle", gaps, colours))
     figure = grid(panels, _entity_labels(frames[0]), _column_labels(frames[0], panels=3))
-    return figure.update_traces(textfont_size=12).update_layout(width=1400)
+    return figure.update_traces(textfont_size=13).update_layout(width=1400)
 
 
 def over_stories(rows: Sequence[tuple[str, pd.DataFrame]], metric: Metric = "f1") -> go.Figure:
@@ -60,18 +60,21 @@ def _entity_cells(frame: pd.DataFrame, metric: Metric) -> list[Cell]:
 
 
 def _cell(place: int, scores: Any, metric: Metric, name: str, footing: str) -> Cell:
-    lines = [f"{title} {getattr(scores, key):.2f}" for key, title in METRICS.items()]
+    lines = [f"{title} {100 * getattr(scores, key):.1f}" for key, title in METRICS.items()]
     hover = "<br>".join([f"<b>{plain(name)}</b>, {_column_name(scores.targets)}", *lines, footing])
-    value = getattr(scores, metric)
-    return Cell(place, scores.targets, value, f"{value:.2f}", hover)
+    value = 100 * getattr(scores, metric)
+    return Cell(place, scores.targets, value, f"{value:.0f}", hover)
 
 
 def _difference(one: Cell, other: Cell, names: Sequence[str]) -> Cell:
     gap = one.value - other.value
-    signed = f"{gap:+.2f}".replace("0.", ".").replace("-", "−") if round(gap, 2) else "0"
-    lines = [f"{plain(name)} {cell.label}" for name, cell in zip(names, (one, other), strict=True)]
-    hover = "<br>".join([one.hover.partition("<br>")[0], *lines, f"Difference {signed}"])
-    return Cell(one.row, one.column, gap, signed, hover)
+    lines = [f"{plain(name)} {cell.value:.1f}" for name, cell in zip(names, (one, other), strict=True)]
+    hover = "<br>".join([one.hover.partition("<br>")[0], *lines, f"Difference {_signed(gap, 1)}"])
+    return Cell(one.row, one.column, gap, _signed(gap, 0), hover)
+
+
+def _signed(gap: float, decimals: int) -> str:
+    return f"{gap:+.{decimals}f}".replace("-", "−") if round(gap, decimals) else "0"
 
 
 def _entity_labels(frame: pd.DataFrame) -> list[str]:
@@ -87,4 +90,4 @@ def _column_labels(frame: pd.DataFrame, *, panels: int) -> list[str]:
 
 def _score_colours(legend: str | None) -> dict[str, Any]:
     bar = {"title": legend, "thickness": 10, "outlinewidth": 0, "len": 1, "ypad": 6}
-    return {"colorscale": _SCORES, "cmin": 0, "cmax": 1, "showscale": legend is not None, "colorbar": bar}
+    return {"colorscale": _SCORES, "cmin": 0, "cmax": 100, "showscale": legend is not None, "colorbar": bar}

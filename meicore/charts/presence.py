@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from meicore.charts.frame import FONT_SIZE, INK, RULE, Colours, in_rows, label, legible
 from meicore.charts.page import plain
 
-_MOST_TICKS = 16
+_MOST_TICKS, _FEW_ROWS = 16, 6
+_PLACES_ON_SCREEN = 1_500
 _CROWD = 1_000
 """With more mentions than this in a row, strokes are thinner, or they would run together."""
 # In rows, which run downwards from the middle of the first.
@@ -18,11 +19,24 @@ _MEASURES = {"mentions": "Mentions", "per_thousand_words": "Mentions per thousan
 
 
 def dispersion(
-    mentions: pd.DataFrame, chapters: pd.DataFrame, rows: Sequence[str], colours: Colours, by: str = "character"
+    mentions: pd.DataFrame,
+    chapters: pd.DataFrame,
+    rows: Sequence[str],
+    colours: Colours,
+    by: str = "character",
+    *,
+    for_screen: bool = False,
 ) -> go.Figure:
-    """A stroke for each mention, in the row that its column `by` names. Its custom data is the mention's index."""
-    figure, height = go.Figure(), 46 if len(rows) <= 6 else 32
-    width = 0.5 if mentions[by].value_counts().max() > _CROWD else 1.8
+    """A stroke for each mention, in the row that its column `by` names. Its custom data is the mention's index.
+
+    A browser takes seconds over a novel's strokes, so `for_screen` leaves out those that would cover one another.
+    """
+    figure, height = go.Figure(), 46 if len(rows) <= _FEW_ROWS else 32
+    thin = 1.1 if for_screen else 0.5
+    width = thin if mentions[by].value_counts().max() > _CROWD else 1.8
+    if for_screen:
+        places = mentions["word"] // max(1, chapters["words"].sum() // _PLACES_ON_SCREEN)
+        mentions = mentions.groupby([by, places]).head(1)
     for row, name in enumerate(rows):
         own, colour = mentions[mentions[by] == name], legible(colours.get(name, INK))
         stroke = {"symbol": "line-ns", "size": height // 2, "line": {"width": width, "color": colour}}
@@ -71,7 +85,7 @@ def per_chapter(counts: pd.DataFrame, measure: str, colours: Colours) -> go.Figu
             marker_color=colours.get(name, INK),
             marker_line_width=0,
         )
-    in_rows(figure, names, 68)
+    in_rows(figure, names, 68 if len(names) <= _FEW_ROWS else 44)
     across = {"xref": "paper", "x0": 0, "x1": 1, "type": "line", "line": {"width": 1, "color": RULE}}
     marked = float(f"{0.7 * tallest:.1g}")
     levels = [(row + _FOOT - _TALLEST_BAR * at / tallest, at) for row in range(len(names)) for at in (0, marked)]

@@ -22,7 +22,7 @@ def ring(characters: pd.DataFrame, ties: pd.DataFrame, colours: Colours) -> go.F
     # Plotly gives a trace one width, and a large cast has thousands of ties.
     for width, alike in ties.groupby(widths):
         ends = [end for t in alike.itertuples() for end in (places[t.source], places[t.target], (None, None))]
-        line = {"width": width, "color": f"rgba(120,130,140,{0.3 + 0.4 * width / _WIDTHS})"}
+        line = {"width": width, "color": f"rgba(125,135,145,{0.45 + 0.45 * width / _WIDTHS})"}
         figure.add_scatter(x=[x for x, _ in ends], y=[y for _, y in ends], mode="lines", line=line, hoverinfo="skip")
     for tie in ties.itertuples() if len(ties) <= _NUMBERED_TIES else ():
         x, y = (0.55 * one + 0.45 * other for one, other in zip(places[tie.source], places[tie.target], strict=True))
@@ -41,7 +41,7 @@ def ring(characters: pd.DataFrame, ties: pd.DataFrame, colours: Colours) -> go.F
         marker={"size": sizes.tolist(), "color": [colours.get(name, INK) for name in names], "opacity": 1},
     )
     figure.update_xaxes(visible=False, range=[-1.75, 1.75]).update_yaxes(visible=False, range=[-1.25, 1.25])
-    return framed(figure, 540).update_layout(margin_b=10)
+    return framed(figure, 440).update_layout(margin_b=10)
 
 
 def speech_grid(exchanges: pd.DataFrame, names: Sequence[str]) -> go.Figure:
@@ -55,6 +55,7 @@ def speech_grid(exchanges: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         mode="markers",
         marker={"size": (4 + 26 * (shown["words"] / max([1, *shown["words"]])) ** 0.5).tolist(), "color": INK},
         marker_line_color=CLEAR,
+        marker_opacity=1,
         hovertext=[f"{plain(e.speaker)} to {plain(e.addressee)}: {e.words:,} words" for e in shown.itertuples()],
         hoverinfo="text",
     )

@@ -1,7 +1,7 @@
 """Rows of buttons that save a figure or a table. A file is made only when its button is pressed."""
 
-import re
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from typing import Any, get_args
 from uuid import uuid4
 
@@ -12,10 +12,9 @@ from plotly.offline import get_plotlyjs
 
 from meicore.charts.export import ImageFormat, figure_bytes, image_order
 from meicore.formats.tables import table_bytes
-from meicore.ui.widgets import asset
+from meicore.ui.widgets import asset, file_stem
 
 _ICON = ":material/download:"
-_LONGEST_STEM = 100
 _USES = {
     "SVG": "A vector image, sharp at any size",
     "PNG": "An image for slides",
@@ -25,31 +24,31 @@ _USES = {
 }
 
 
-def figure_downloads(figure: go.Figure, stem: str, key: str) -> None:
-    """`stem` names the file, and may be any text, such as a story's title."""
+def figure_downloads(make: Callable[[], go.Figure], title: str, key: str) -> None:
+    """`title` names the file, and may be any text."""
     with st.container(width="content"):
-        _figure_buttons(figure, _file_stem(stem), key)
+        _figure_buttons(make, file_stem(title), key)
 
 
-def table_downloads(frame: pd.DataFrame, stem: str, key: str) -> None:
+def table_downloads(make: Callable[[], pd.DataFrame], title: str, key: str) -> None:
     with st.container(horizontal=True, width="content", wrap=False):
-        _download("CSV", partial(table_bytes, frame, "csv"), f"{_file_stem(stem)}.csv", key)
-        _download("Excel", partial(table_bytes, frame, "xlsx"), f"{_file_stem(stem)}.xlsx", key)
+        _download("CSV", lambda: table_bytes(make(), "csv"), f"{file_stem(title)}.csv", key)
+        _download("Excel", lambda: table_bytes(make(), "xlsx"), f"{file_stem(title)}.xlsx", key)
 
 
 @st.fragment
-def _figure_buttons(figure: go.Figure, stem: str, key: str) -> None:
+def _figure_buttons(make: Callable[[], go.Figure], stem: str, key: str) -> None:
     with st.container(width="content", gap=None):
         with st.container(horizontal=True, width="content", wrap=False):
             pressed = [format_ for format_ in get_args(ImageFormat) if st.button(**_look(format_.upper(), key))]
-            _download("HTML", partial(figure_bytes, figure, "html"), f"{stem}.html", key)
+            _download("HTML", lambda: figure_bytes(make(), "html"), f"{stem}.html", key)
         for format_ in pressed:
-            drawn, options = image_order(figure, format_)
+            drawn, options = image_order(make(), format_)
             order = {"press": uuid4().hex, "figure": drawn.to_json(), "options": options | {"filename": stem}}
             _image_saver()(data=order, key=f"image-saver-{key}", width=1, height=1)
 
 
-def _download(label: str, content: partial[bytes], name: str, key: str) -> None:
+def _download(label: str, content: Callable[[], bytes], name: str, key: str) -> None:
     st.download_button(**_look(label, key), data=content, file_name=name, on_click="ignore")
 
 
@@ -61,7 +60,3 @@ def _look(label: str, key: str) -> dict[str, Any]:
 def _image_saver() -> Any:
     """The user's own browser draws the image, so the app needs no Chrome."""
     return st.components.v2.component("mei_image_saver", js=f"{get_plotlyjs()}\n{asset('save-image.js')}")
-
-
-def _file_stem(text: str) -> str:
-    return re.sub(r"\W+", "-", text).strip("-")[:_LONGEST_STEM] or "figure"

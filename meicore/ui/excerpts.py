@@ -24,11 +24,11 @@ def excerpt(
     if replacement is not None:
         opening, closing = "<del>", f"</del><ins>{html.escape(replacement)}</ins>"
     inserts += [(place.start, 1, opening), (place.end, -place.start, closing)]
-    pieces, position = ["… " if start else ""], start
+    pieces, position = ["…&nbsp;" if start else ""], start
     for offset, _, markup in sorted(inserts):
         pieces += _escaped(text[position:offset]), markup
         position = offset
-    pieces += _escaped(text[position:end]), " …" if end < len(text) else ""
+    pieces += _escaped(text[position:end]), "&nbsp;…" if end < len(text) else ""
     return f'<div class="mei-excerpt">{"".join(pieces)}</div>'
 
 

@@ -11,7 +11,7 @@ from meicore.formats.incoming import paired
 from meicore.formats.outgoing import Format, dumps
 from meicore.store import StoryRecord
 from meicore.ui.session import ANNOTATE, COMPARE, go_to, workspace
-from meicore.ui.widgets import download, literal, show_error
+from meicore.ui.widgets import download, file_stem, literal, show_error
 from meicore.workspace import Desk
 from meicore.workspace.importing import FIRST_ANNOTATOR, Outcome
 from meicore.workspace.versions import Version
@@ -34,7 +34,8 @@ def upload(label: str) -> None:
     """One story, or one file that lands on your own desk, opens at once. Otherwise each file gets a report."""
     round_ = st.session_state.setdefault(_ROUND, 0)
     if files := st.file_uploader(label, accept_multiple_files=True, key=f"import-{round_}"):
-        results = _import(files)
+        with st.spinner("Reading the files…"):
+            results = _import(files)
         # A new key empties the uploader, and the rerun puts what was imported on the page.
         st.session_state[_ROUND] += 1
         if record := _to_open(results):
@@ -64,8 +65,7 @@ def other_downloads(record: StoryRecord, version: Version) -> None:
 def version_download(label: str, record: StoryRecord, version: Version, format_: str) -> None:
     """The file is made on the click, so it holds the latest edit and costs nothing until then."""
     versions = workspace().versions
-    name = "-".join("".join(c if c.isalnum() else " " for c in version.name).split())
-    ending = f"-{name}{f'-{version.gold.id}' if version.gold else ''}{Format(format_).suffix}"
+    ending = f"-{file_stem(version.name)}{f'-{version.gold.id}' if version.gold else ''}{Format(format_).suffix}"
     download(label, record, ending, lambda: dumps(versions.work(record, version), format_))
 
 
@@ -103,11 +103,9 @@ def _report(results: Sequence[Result]) -> None:
 
 
 def _outcome(number: int, filename: str, outcome: Outcome) -> None:
-    with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**{literal(filename)}**  \n{literal(outcome.summary)}")
-        if outcome.remarks:
-            st.container(height=160 if len(outcome.remarks) > 3 else "content").text("\n".join(outcome.remarks))
-        with st.container(horizontal=True):
+    with st.container(border=True, gap="xsmall", key=f"imported-{number}"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(filename)}**  \n{literal(outcome.summary)}", width="stretch")
             is_theirs = outcome.annotator not in (None, _at_work())
             if is_theirs and st.button("Compare", key=f"imported-compare-{number}", icon=":material/compare:"):
                 _leave_for(COMPARE, outcome)
@@ -115,6 +113,8 @@ def _outcome(number: int, filename: str, outcome: Outcome) -> None:
             if st.button(label, key=f"imported-open-{number}", icon=":material/menu_book:"):
                 workspace().switch_annotator(outcome.annotator or _at_work())
                 _leave_for(ANNOTATE, outcome)
+        if outcome.remarks:
+            st.container(height=160 if len(outcome.remarks) > 3 else "content").text("\n".join(outcome.remarks))
 
 
 def _leave_for(page: str, outcome: Outcome) -> None:

@@ -21,7 +21,7 @@ _samples = cache(samples)
 
 def add_story() -> None:
     st.header("Add a story", anchor=False)
-    with st.container():
+    with st.container(gap="xsmall"):
         exchange.upload("Upload books (TXT, Markdown, EPUB, DOCX, HTML, TEI, PDF) or annotators’ files")
     with st.form("paste", border=False):
         text = st.text_area("Or paste the text", height=170)
@@ -56,7 +56,7 @@ def sample_shelf(records: list[StoryRecord]) -> None:
         st.header("Try a sample", anchor=False)
         for sample in unopened:
             _sample_card(sample)
-        st.caption("Each sample comes with model-labelled gold, so its heatmap needs no work from you.")
+        st.caption("**Open** shows a sample to tag. **Heatmap** scores the model against its model-labelled gold.")
 
 
 def _story_card(record: StoryRecord) -> None:

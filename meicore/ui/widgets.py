@@ -17,6 +17,7 @@ from meicore.tagger import FAST_SUFFIX, MODELS
 from meicore.ui.session import workspace
 from meicore.workspace import Job
 
+_LONGEST_STEM = 100
 # Shown as code, so that it is no link and can still be copied.
 _ADDRESS = re.compile(r"https?://[^`]+")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -28,8 +29,8 @@ def asset(name: str) -> str:
     return (files("meicore.ui") / "assets" / name).read_text(encoding="utf-8")
 
 
-def apply_style() -> None:
-    st.html(f"<style>{asset('app.css')}{asset('excerpt.css')}</style>")
+def apply_style(*sheets: str) -> None:
+    st.html(f"<style>{''.join(map(asset, sheets))}</style>")
 
 
 def literal(text: str) -> str:
@@ -42,7 +43,8 @@ def _escaped(word: str) -> str:
 
 
 def titled(title: str, detail: str) -> None:
-    st.html(f'<div class="mei-titled"><b>{html.escape(title)}</b><span>{html.escape(detail)}</span></div>')
+    title, detail = html.escape(title), html.escape(detail)
+    st.html(f'<div class="mei-titled"><b title="{title}">{title}</b><span>{detail}</span></div>')
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -70,8 +72,12 @@ def model_label(name: str) -> str:
     return Path(name).name if Path(name).is_absolute() else name
 
 
+def file_stem(text: str) -> str:
+    return re.sub(r"\W+", "-", text).strip("-")[:_LONGEST_STEM] or "untitled"
+
+
 def download(label: str, record: StoryRecord, ending: str, content: Callable[[], str | bytes]) -> None:
-    name = (re.sub(r"\W+", "-", record.title).strip("-") or "story") + ending
+    name = file_stem(record.title) + ending
     st.download_button(label, content, name, key=f"download-{label}-{name}", on_click="ignore", type="tertiary")
 
 

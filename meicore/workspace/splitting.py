@@ -1,6 +1,6 @@
 """Split a collection into stories, each with a cast of its own. The collection stays as it is."""
 
-import string
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from meicore.work import Work
 from meicore.workspace import transfer
 
 _LONGEST_COLLECTION_TITLE = 100
+_NUMERAL_OR_INITIALS = re.compile(r"(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})\W*|(\w\.)+")
 
 
 class Piece(NamedTuple):
@@ -72,7 +73,9 @@ def _continues(names: Sequence[str], at: int) -> bool:
 
 def _name(title: str) -> str:
     name = next((part for part in title.split(" · ") if label_of(part) != part), title)
-    return string.capwords(name) if name.isupper() and "." not in name else name
+    if not name.isupper():
+        return name
+    return " ".join(word if _NUMERAL_OR_INITIALS.fullmatch(word) else word.capitalize() for word in name.split())
 
 
 def _share(work: Work, part: Span, story: Story) -> Work:

@@ -53,6 +53,14 @@ def choose(page, label, *options):
     page.mouse.click(4, 400)
 
 
+def click_on(page, point):
+    """Plotly takes a click for the point that it last saw hovered."""
+    settle(page)
+    point.hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    point.click(force=True)
+
+
 def saved(page, button):
     with page.expect_download() as download:
         page.get_by_role("button", name=button).first.click()
@@ -125,6 +133,44 @@ def test_a_fixed_row_changes_every_count_and_leads_back_to_its_passage(explore, 
     expect(opened.value.locator("mark.mei-selected")).to_have_text("Captain Sayle")
 
 
+def test_what_a_click_on_a_figure_brings_up_comes_into_view(explore, page):
+    page.set_viewport_size({"width": 1366, "height": 650})
+    explore()
+    open_tab(page, "Speech")
+    expect(page.locator("td.quoted").first).not_to_be_in_viewport()
+    click_on(page, page.locator(".scatterlayer .point").first)
+    expect(page.locator("td.quoted").first).to_be_in_viewport()
+
+
+def test_a_clicked_chapter_that_is_then_left_out_is_not_said_to_have_no_mentions(explore, page):
+    page.set_viewport_size({"width": 1366, "height": 1600})  # or the page would scroll, which shuts a list
+    explore()
+    open_tab(page, "Presence")
+    page.get_by_text("Per chapter", exact=True).click()
+    click_on(page, page.locator(".barlayer .point").first)
+    heading = page.get_by_text(re.compile(r"mentions? of .* in Chapter 1"))
+    expect(heading).to_be_visible()
+    choose(page, "From", "Chapter 2")
+    expect(heading).to_have_count(0)
+
+
+def test_the_chosen_tab_and_links_are_bright_in_the_dark_theme(explore, page):
+    page.emulate_media(color_scheme="dark")
+    explore()
+    for words in (page.get_by_role("tab", selected=True).locator("p"), page.locator("a.place").first):
+        expect(words).to_have_css("color", re.compile(r"rgb\(\d{3}, \d{3}, \d{3}\)"))
+
+
+def test_a_typed_chapter_title_is_not_left_unsaved_by_going_back(explore, server, workspace, page):
+    explore()
+    page.goto(f"{server.url}/?contents={workspace.stories()[0].id}")
+    page.get_by_label("Title of this chapter").fill("The Ledger")
+    page.get_by_role("button", name="Back to the Library").click()
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_role("button", name="Back to the Library")).to_be_visible()
+    assert workspace.story(workspace.stories()[0]).sections[0].title == "The Ledger"
+
+
 def test_names_stay_text_in_every_tab(explore, page):
     name = '<img src="//a.test/x"> ![x](//a.test/y) $1$'
     explore(replace(STORY, entities=tuple(Entity(name, e.id) if e.id == "Mr. Orrin" else e for e in STORY.entities)))
@@ -134,7 +180,7 @@ def test_names_stay_text_in_every_tab(explore, page):
         expect(page.locator(".mei-table").first).to_be_visible()
         expect(page.get_by_test_id("stException")).to_have_count(0)
     expect(cells(page, name).first).to_be_visible()
-    assert "&lt;img" in saved(page, "The highlighted story").read_text("utf-8")
+    assert "&lt;img" in saved(page, "Save the highlighted story").read_text("utf-8")
 
 
 def test_an_audit_finds_the_errors_and_writes_the_methods(explore, page):
@@ -163,7 +209,7 @@ def test_a_review_vouches_for_the_mentions_and_not_for_the_speakers(explore, pag
     open_tab(page, "Presence")
     assert set(pd.read_csv(saved(page, "CSV"))["counts_are"]) == {"checked throughout"}
     open_tab(page, "Speech")
-    expect(page.get_by_text("Read the speeches")).to_be_visible()
+    expect(page.get_by_role("heading", name="Read the speeches")).to_be_visible()
     assert pd.read_csv(saved(page, "CSV"))["counts_are"].str.startswith("estimates").all()
 
 

@@ -57,7 +57,7 @@ def test_a_new_user_gets_from_the_library_to_a_heatmap_its_files_and_an_error_on
     expect(page.get_by_text("This gold is model-labelled")).to_be_visible()
 
     rows = list(csv.DictReader(saved(page, "CSV").decode("utf-8-sig").splitlines()))
-    assert [f"{float(row['f1']):.2f}" for row in rows] == cells(page).all_text_contents()
+    assert [f"{100 * float(row['f1']):.0f}" for row in rows] == cells(page).all_text_contents()
     svg = saved(page, "SVG").decode()
     assert (svg.count('class="point"'), "<image" in svg, "model-labelled" in svg) == (len(rows), False, True)
     assert saved(page, "PNG").startswith(b"\x89PNG")
@@ -87,7 +87,7 @@ def test_every_view_draws_and_a_story_among_many_opens_its_heatmap(server, works
     choose(page, "Two models")
     expect(cells(page)).to_have_count(3 * 13)
     labels = [float(text.replace("−", "-")) for text in cells(page).all_text_contents()]
-    assert labels[26:] == pytest.approx([a - b for a, b in zip(labels[:13], labels[13:26], strict=True)], abs=0.011)
+    assert labels[26:] == pytest.approx([a - b for a, b in zip(labels[:13], labels[13:26], strict=True)], abs=1)
 
     choose(page, "Scores and errors")
     expect(page.get_by_role("row", name=re.compile("End to end, head word"))).to_be_visible()
@@ -134,7 +134,7 @@ def test_an_llm_is_sent_nothing_until_the_cost_of_the_whole_heatmap_is_agreed(se
         expect(page.get_by_text(re.compile(r"about [\d,]+ tokens in"))).to_be_visible(timeout=LOADING_MS)
         assert llm.requests == []
         page.get_by_role("button", name="Run the LLM").click()
-        expect(cells(page)).to_have_text(["1.00"] * 13, timeout=LOADING_MS)
+        expect(cells(page)).to_have_text(["100"] * 13, timeout=LOADING_MS)
         assert len(llm.requests) >= 7
 
 
@@ -159,8 +159,8 @@ def test_the_stand_alone_page_shows_scores_and_literal_names_saves_vectors_and_c
 
         expect(page.locator("h2")).to_have_text("<i>Quay</i>")
         expect(page.locator(".ytick text")).to_have_text([f"{name} (8)", f"{name} (3)"])
-        expect(cells(page)).to_have_text(["0.67", "1.00", "0.00", "0.50"])
+        expect(cells(page)).to_have_text(["67", "100", "0", "50"])
         point_at(page, cells(page).first)
-        expect(page.locator(".hovertext")).to_have_text(f"{name}, aloneF1 0.67Precision 1.00Recall 0.50Support 8")
+        expect(page.locator(".hovertext")).to_have_text(f"{name}, aloneF1 66.7Precision 100.0Recall 50.0Support 8")
         assert saved(page, "Save as SVG").count(b'class="point"') == 4
         assert [url for url in requested if url.startswith("http")] == []

@@ -9,7 +9,7 @@ from meicore.formats.text import story_from_text
 from meicore.story import Annotation, Chapter, Entity, Span, Status, Story
 from meicore.text import outline
 from meicore.text.chapters import find_chapters
-from meicore.workspace.splitting import likely_openings
+from meicore.workspace.splitting import likely_openings, pieces
 
 FILLER = "The rain kept on over the roofs of the town. " * 10
 TEXT = (
@@ -102,6 +102,13 @@ def test_a_collection_is_split_once_into_stories_with_a_cast_each(workspace, rec
 def test_a_collection_s_numbered_chapters_stay_with_their_story():
     text = "".join(f"{title}\n\nI\n\n{FILLER}\n\nII\n\n{FILLER}\n\n\n\n\n" for title in ("THE QUAY", "THE MILL"))
     assert [start for start, _ in likely_openings(Story(text))] == [0, text.index("THE MILL")]
+
+
+def test_a_tale_s_title_loses_its_capitals_but_for_numerals_and_initials():
+    headings = ["MR. FOX", "XIV. THE ILL WIND", "H.M.S. HERON"]
+    story = Story(FILLER * 3, "Tales")
+    found = pieces(story, [Chapter(number * len(FILLER), heading) for number, heading in enumerate(headings)])
+    assert [title for _, title in found] == ["Mr. Fox (Tales)", "XIV. The Ill Wind (Tales)", "H.M.S. Heron (Tales)"]
 
 
 def test_an_import_says_what_is_left_out_and_what_is_not_english(workspace):

@@ -33,7 +33,10 @@ def show(record: StoryRecord) -> None:
             st.button("Discard changes", on_click=draft.change, args=(lambda _: draft.saved,))
             st.button("Save changes", type="primary", on_click=attempt, args=(_save, record, draft))
         else:
-            st.button("Back to the Library", icon=":material/arrow_back:", on_click=st.query_params.clear)
+            # No callback: a title that was typed just before the click must get its chance to be saved.
+            if st.button("Back to the Library", icon=":material/arrow_back:"):
+                st.query_params.clear()
+                st.rerun()
             if st.button("Open", icon=":material/menu_book:"):
                 go_to(ANNOTATE, record)
     panels: dict[str, Callable[[Draft], None]] = {

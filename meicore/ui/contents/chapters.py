@@ -27,7 +27,7 @@ def show(draft: Draft) -> None:
     number = max(0, bisect_right(sections, draft.selected, key=lambda section: section.start) - 1)
     key = f"contents-chapter-{draft.edits}"
     listing, editing = st.columns([2, 3], gap="large")
-    listing.container(height=560 if len(sections) > _ROWS_IN_VIEW else "content", border=True).radio(
+    listing.container(height=540 if len(sections) > _ROWS_IN_VIEW else "content", border=True).radio(
         counted(len(sections), "chapter"),
         range(len(sections)),
         number,
@@ -35,7 +35,7 @@ def show(draft: Draft) -> None:
         key=key,
         on_change=lambda: setattr(draft, "selected", sections[st.session_state[key]].start),
     )
-    with editing:
+    with editing, st.container(key="contents-editing"):
         _edit(draft, sections[number], spans[number], is_first=not number)
         _add_break(draft, spans[number])
 
@@ -80,7 +80,7 @@ def _add_break(draft: Draft, span: Span) -> None:
     openings = [" ".join(block.text[:_OPTION_CHARACTERS].split()) for block in found]
     st.subheader("Is a chapter missing?", anchor=False)
     number = st.selectbox(
-        "The paragraph or heading, within this chapter, with which it begins",
+        "The paragraph or heading, within this chapter, where the missing one begins",
         range(len(found)),
         None,
         format_func=lambda at: f"{at + 2}. {openings[at]}",

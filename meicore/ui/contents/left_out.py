@@ -20,9 +20,9 @@ def show(draft: Draft) -> None:
     if not (groups := _groups(draft.story)):
         st.markdown("Nothing is left out: the whole text is shown and tagged.")
         return
-    st.markdown("These stay in the stored text, but are neither shown at the desk nor tagged, unless you keep them.")
+    st.markdown("These stay in the stored text, but are neither shown in Annotate nor tagged, unless you keep them.")
     for kind, spans in groups:
-        with st.container(border=True):
+        with st.container(border=True, gap="xsmall", key=f"matter-{spans[0].start}"):
             _card(draft, kind, spans)
 
 
@@ -60,6 +60,6 @@ def _card(draft: Draft, kind: str, spans: list[Span]) -> None:
             args=(partial(outline.leaving_out if is_kept else outline.keeping, spans=spans),),
         )
     is_long = text.count("\n") > _TALL_LINES or len(text) > 100 * _TALL_LINES
-    st.container(height=150 if is_long else "content", border=False).text(text[:_SHOWN_CHARACTERS])
+    st.container(height=170 if is_long else "content").text(text[:_SHOWN_CHARACTERS])
     if len(text) > _SHOWN_CHARACTERS:
         st.caption(f"The first {_SHOWN_CHARACTERS:,} of its {len(text):,} characters.")

@@ -27,10 +27,10 @@ def show(record: StoryRecord, draft: Draft) -> None:
         likely_openings(draft.story),
         format_func=lambda section: f"{numbers[section]}. {section.title}",
         key=f"contents-openings-{record.id}-{draft.edits}",
+        wrap=True,
     )
     found = pieces(draft.story, openings)
-    listing.dataframe([{"Story": title, "Words": draft.words_in(span)} for span, title in found], hide_index=True)
-    with choosing, reported():
+    with listing, reported():
         label = f"Add {counted(len(found), 'story', 'stories')} to the Library"
         if st.button(label, type="primary", disabled=draft.is_changed or not found):
             added = workspace().split(record, openings)
@@ -40,3 +40,5 @@ def show(record: StoryRecord, draft: Draft) -> None:
             st.rerun()
         if draft.is_changed:
             st.caption("Save your changes first.")
+    rows = [{"Story": title, "Words": draft.words_in(span)} for span, title in found]
+    listing.dataframe(rows, hide_index=True, column_config={"Words": st.column_config.NumberColumn(format="localized")})

@@ -5,11 +5,11 @@ import streamlit as st
 from meicore.store import StoryRecord
 from meicore.ui.evaluation import heatmaps, scores, stories
 from meicore.ui.evaluation.choices import View, choose
-from meicore.ui.widgets import asset
+from meicore.ui.widgets import apply_style
 
 
 def show(records: list[StoryRecord]) -> None:
-    st.html(f"<style>{asset('evaluate.css')}</style>")
+    apply_style("evaluate.css")
     choices = choose(records)
     views = {
         View.HEATMAP: heatmaps.one_model,

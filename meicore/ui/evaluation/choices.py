@@ -1,4 +1,4 @@
-"""The controls at the top of the page. They keep their values while the user is away at the desk."""
+"""The controls at the top of the page. They keep their values while the user is on other pages."""
 
 import html
 from enum import StrEnum
@@ -65,7 +65,7 @@ def choose(records: list[StoryRecord]) -> Choices:
         if view != View.TWO_MODELS and (plain := plain_twin(models[0])) and _one_of("Linker", LINKERS, "linker"):
             models = [plain]
         metric: Metric = "f1" if view == View.SCORES else _one_of("Metric", METRICS, "metric")
-        with st.popover("Setting", icon=":material/tune:"):
+        with st.popover("Scoring", icon=":material/rule:"):
             gold_mentions = _one_of("Mentions", MENTIONS, "mentions", labelled=True)
             by_head = _one_of("Match", MATCHES, "match", labelled=True)
             pinned = _one_of("Names", NAMES, "names", labelled=True)

@@ -15,16 +15,15 @@ from meicore.ui.evaluation.waiting import outcomes
 from meicore.ui.widgets import counted, literal
 from meicore.workspace.evaluating import Trial
 
-_LIST_HEIGHT = 460
 _GUIDE = """
 **Click a cell** to read its errors in context.
 
 Each **row** is an entity, with its number of gold mentions. Each **column** is a fresh run of the model: first for that
-entity alone, then for the most mentioned two, three and so on. In an even row, the score does not depend on who else
+entity alone, then for the most mentioned two, three and so on. In a row of one colour, it does not matter who else
 you ask for. The **full linker** weighs everyone in the story; the paper’s **plain linker** knows only the cast.
 
-**F1** is 1 when the model finds every gold mention and nothing else. **Macro-F1** is its mean with the whole cast, out
-of 100, and **Micro-F1** weights that by mentions. **Swing** is the mean gap between a row’s best and worst cells.
+**F1** is 100 when the model finds every gold mention and nothing else. **Macro-F1** is its mean with the whole cast,
+and **Micro-F1** weights that by mentions. **Swing** is the mean gap between a row’s best and worst cells.
 """
 
 
@@ -36,14 +35,15 @@ def one_model(choices: Choices) -> None:
     figure, title = heatmap(frame, choices.metric), f"{name_of(trial)}: {METRICS[choices.metric]} as the cast grows"
     chart, side = st.columns([8, 5], gap="medium")
     with chart:
-        parts.heading(title, choices.setting)
-        place, caveats = parts.clickable(figure, "heatmap", trial, title), parts.caveats_of(trial, outcome)
-        parts.downloads(figure, frame, f"{trial.record.title}, {title}", choices.note, caveats)
+        caveats = parts.caveats_of(trial, outcome)
+        with parts.figure_heading(title, choices.setting):
+            parts.downloads(figure, frame, f"{trial.record.title}, {title}", choices.note, caveats)
+        place = parts.clickable(figure, "heatmap", trial, title)
         parts.notice(caveats, [trial], [outcome])
     with side:
         _headline(outcome, choices)
         if place:
-            _cell(place, trial, outcome, choices, _describe(place, outcome))
+            _cell(place, trial, outcome, choices)
         else:
             st.markdown(_GUIDE)
             st.caption("The model never sees your corrections, and only reviewed passages count.")
@@ -57,20 +57,17 @@ def two_models(choices: Choices) -> None:
     names, frames = [name_of(trial) for trial in trials], [outcome.cells(choices.by_head) for outcome in ready]
     figure, title = side_by_side(frames, names, choices.metric), f"{' against '.join(names)}: {METRICS[choices.metric]}"
     caveats = parts.caveats_of(trials[0], *ready)
-    with st.container(horizontal=True, vertical_alignment="top"):
-        parts.heading(
-            title, f"{choices.setting} · Columns count the entities asked for · Click a cell for both models’ errors"
-        )
+    advice = "Columns count the entities asked for · Click a cell for both models’ errors"
+    with parts.figure_heading(title, f"{choices.setting} · {advice}"):
         parts.downloads(figure, _joined(frames, trials), f"{trials[0].record.title}, {title}", choices.note, caveats)
     place = parts.clickable(figure, "heatmap", trials[0], title)
     parts.notice(caveats, trials, ready)
     for column, trial, outcome, side in zip(st.columns(2, gap="large"), trials, ready, ("left", "right"), strict=True):
         with column:
-            if place:
-                _cell(place, trial, outcome, choices, f"{name_of(trial)}: {_describe(place, outcome)}", side)
-            else:
-                st.markdown(f"**{literal(name_of(trial))}**")
+            st.markdown(f"**{literal(name_of(trial))}**")
             _headline(outcome, choices)
+            if place:
+                _cell(place, trial, outcome, choices, side)
 
 
 def _headline(outcome: Outcome, choices: Choices) -> None:
@@ -83,12 +80,12 @@ def _describe(place: Place, outcome: Outcome) -> str:
     return f"{outcome.ranked[place.row - 1].name}, {company}"
 
 
-def _cell(place: Place, trial: Trial, outcome: Outcome, choices: Choices, title: str, side: str = "only") -> None:
+def _cell(place: Place, trial: Trial, outcome: Outcome, choices: Choices, side: str = "only") -> None:
     cell = outcome.cells(choices.by_head).set_index(["rank", "targets"]).loc[tuple(place)]
     counts = f"{cell.tp} of {counted(cell.support, 'mention')} found · {counted(cell.fp, 'false tag')}"
-    parts.heading(title, f"{counts} · Click one to open the desk" if cell.fp + cell.fn else counts)
+    parts.heading(_describe(place, outcome), f"{counts} · {mistakes.ADVICE}" if cell.fp + cell.fn else counts)
     errors = outcome.cell_errors(*place, choices.by_head)
-    mistakes.show(errors, trial, outcome.gold, f"{side}-{place.row}-{place.column}", _LIST_HEIGHT)
+    mistakes.show(errors, trial, outcome.gold, f"{side}-{place.row}-{place.column}")
 
 
 def _joined(frames: Sequence[pd.DataFrame], trials: Sequence[Trial]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A list of errors in context. A click on one opens the desk there."""
+"""A list of errors in context. A click on one opens Annotate there."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,11 +11,14 @@ from meicore.evaluation.errors import ErrorType
 from meicore.story import Annotation, Span
 from meicore.text.alignment import Alignment
 from meicore.ui.excerpts import excerpt
+from meicore.ui.plots import reveal
 from meicore.ui.session import ANNOTATE, passage_query, workspace
 from meicore.ui.widgets import literal
 from meicore.workspace.evaluating import Trial
 
+ADVICE = "Click an error to open it in Annotate"
 _AT_A_TIME = 20
+_HEIGHT = 400
 _CONTEXT_CHARACTERS = 90
 _BADGES = {
     ErrorType.MISSING_MAJOR: "gray",
@@ -27,14 +30,15 @@ _BADGES = {
 _alignment = lru_cache(maxsize=1)(Alignment)
 
 
-def show(errors: pd.DataFrame, trial: Trial, gold: Annotation, key: str, height: int) -> None:
+def show(errors: pd.DataFrame, trial: Trial, gold: Annotation, key: str) -> None:
     """`errors` is from `find_errors`. Another `key` begins another list."""
+    reveal()
     if errors.empty:
         st.success("No errors here.", icon=":material/check_circle:")
         return
     names, more = _names(gold), f"errors-shown-{key}"
     shown = st.session_state.get(more, _AT_A_TIME)
-    with st.container(height=height, border=False, gap="xsmall", key=f"errors-{key}"):
+    with st.container(height=_HEIGHT, border=False, gap="xsmall", key=f"errors-{key}"):
         for number, error in enumerate(errors.head(shown).itertuples()):
             span = Span(error.start, error.end)
             with st.container(key=f"error-{key}-{number}", gap=None):

@@ -1,12 +1,13 @@
-"""What the views share: clickable grids, headline figures, tables, downloads and caveats."""
+"""What the views share: clickable grids, headline figures, downloads and caveats."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from meicore.charts.grid import marked, standalone
 from meicore.evaluation.bootstrap import Averages, Estimate
@@ -14,11 +15,10 @@ from meicore.evaluation.honesty import UNTAGGED, review_caveats
 from meicore.evaluation.outcome import MOST_ROWS, Outcome
 from meicore.ui.downloads import figure_downloads, table_downloads
 from meicore.ui.evaluation.waiting import allow
+from meicore.ui.plots import draw
+from meicore.ui.tables import Noted
 from meicore.ui.widgets import literal
 from meicore.workspace.evaluating import Trial
-
-TableCell = str | tuple[str, str]
-"""Text, or text with a note in small type."""
 
 
 class Place(NamedTuple):
@@ -31,22 +31,12 @@ def clickable(figure: go.Figure, kind: str, trial: Trial, description: str) -> P
     key = f"{kind}-{trial.gold.id}-{trial.gold.created_at:%H%M%S%f}"
     kept = f"{key}-cell"
 
-    def remember() -> None:
-        st.session_state[kept] = clicked(key) or st.session_state.get(kept)
+    def remember(row: int, column: int) -> None:
+        st.session_state[kept] = Place(row, column)
 
     place: Place | None = st.session_state.get(kept)
     draw(marked(figure, *place) if place else figure, key, description, remember)
     return place
-
-
-def draw(figure: go.Figure, key: str, description: str, on_click: Callable[[], None]) -> None:
-    tools = {"displayModeBar": False}
-    st.plotly_chart(figure, key=key, on_select=on_click, selection_mode="points", config=tools, alt=description)
-
-
-def clicked(key: str) -> Place | None:
-    points = st.session_state[key]["selection"]["points"]
-    return Place(*points[0]["customdata"]) if points else None
 
 
 def heading(title: str, detail: str) -> None:
@@ -69,25 +59,20 @@ def interval(estimate: Estimate) -> str:
     return f"{percent(estimate.low)}–{percent(estimate.high)}"
 
 
-def with_interval(estimate: Estimate) -> tuple[str, str]:
-    return percent(estimate.value), interval(estimate)
+def with_interval(estimate: Estimate) -> Noted:
+    return Noted(percent(estimate.value), interval(estimate))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[TableCell]]) -> None:
-    head = "".join(f"<th>{html.escape(title)}</th>" for title in header)
-    body = "".join(f"<tr>{''.join(map(_table_cell, row))}</tr>" for row in rows)
-    st.html(f'<table class="mei-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
-
-
-def _table_cell(cell: TableCell) -> str:
-    text, note = (cell, "") if isinstance(cell, str) else cell
-    return f"<td>{html.escape(text)}{note and f' <small>{html.escape(note)}</small>'}</td>"
+def figure_heading(title: str, detail: str) -> DeltaGenerator:
+    """Returns the place beside it for the downloads."""
+    with st.container(horizontal=True, wrap=False):
+        heading(title, detail)
+        return st.container(horizontal=True, width="content", wrap=False, key="downloads-figure")
 
 
 def downloads(figure: go.Figure, frame: pd.DataFrame, title: str, note: str, caveats: Sequence[str]) -> None:
-    with st.container(horizontal=True, horizontal_alignment="right", key="downloads-figure"):
-        figure_downloads(standalone(figure, title, note, caveats), title, "evaluation")
-        table_downloads(frame, title, "evaluation")
+    figure_downloads(lambda: standalone(figure, title, note, caveats), title, "evaluation")
+    table_downloads(lambda: frame, title, "evaluation")
 
 
 def caveats_of(trial: Trial, *outcomes: Outcome) -> list[str]:

@@ -13,13 +13,12 @@ from meicore.ui.downloads import table_downloads
 from meicore.ui.evaluation import mistakes, parts
 from meicore.ui.evaluation.choices import GOLD_MENTIONS_KEY, MATCHES, MENTIONS, Choices, name_of
 from meicore.ui.evaluation.waiting import evaluator, outcomes
+from meicore.ui.tables import Noted, show_figures
 from meicore.ui.widgets import counted
 from meicore.workspace.evaluating import Trial
 
 Sides = tuple[str | None, str | None]
 """The entity's id in the gold and in the model's tags. None stands for anyone who is not in the matrix."""
-
-_LIST_HEIGHT = 440
 
 
 def show(choices: Choices) -> None:
@@ -47,13 +46,13 @@ def _averages(trial: Trial, outcome: Outcome) -> None:
     parts.heading("Scores", "Out of 100, with 95% intervals from resampled passages")
     other = not trial.gold_mentions
     found = {trial.gold_mentions: outcome, other: evaluator().finished(trial._replace(gold_mentions=other))}
-    rows: list[list[parts.TableCell]] = [
+    rows = [
         [f"{mentions}, {match.lower()}", *map(parts.with_interval, ready.averages(by_head)[:2])]
         for given, mentions in MENTIONS.items()
         if (ready := found[given])
         for by_head, match in MATCHES.items()
     ]
-    parts.table(["", "Macro-F1", "Micro-F1"], rows)
+    show_figures(["", "Macro-F1", "Micro-F1"], rows)
     if not found[other]:
         label = "Score with gold mentions too" if other else "Score end to end too"
         st.button(label, type="tertiary", icon=":material/add:", on_click=_switch_mentions, args=(other,))
@@ -67,13 +66,11 @@ def _kinds(outcome: Outcome, by_head: bool) -> None:
     parts.heading("Accuracy", "The share of gold mentions tagged rightly")
     frame = accuracy_by_kind(outcome.gold, outcome.whole, by_head=by_head)
     shares = {
-        (row.kind, row.setting): (f"{row.accuracy:.0%}", f"of {row.mentions:,}") if row.mentions else ("–", "")
+        (row.kind, row.setting): Noted(f"{row.accuracy:.0%}", f"of {row.mentions:,}") if row.mentions else None
         for row in frame.itertuples()
     }
-    rows: list[list[parts.TableCell]] = [
-        [f"{kind.capitalize()}s", *(shares[kind, setting] for setting in Setting)] for kind in Kind
-    ]
-    parts.table(["", *(f"In {setting}" for setting in Setting)], rows)
+    rows = [[f"{kind.capitalize()}s", *(shares[kind, setting] for setting in Setting)] for kind in Kind]
+    show_figures(["", *(f"In {setting}" for setting in Setting)], rows)
     chains = conll_scores(clusters_of(gold_mentions(outcome.gold)), clusters_of(outcome.whole.mentions))
     metrics = {"MUC": chains.muc.f1, "B³": chains.b_cubed.f1, "CEAF": chains.ceaf.f1, "CoNLL": chains.conll_f1}
     st.caption(
@@ -86,7 +83,7 @@ def _types(errors: pd.DataFrame, choices: Choices) -> None:
     parts.heading(counted(len(errors), "error"), choices.setting)
     counts = errors["type"].value_counts()
     with st.container(key="error-types"):
-        parts.table([], [[(str(type_), MEANINGS[type_]), f"{counts.get(type_, 0):,}"] for type_ in ErrorType])
+        show_figures([], [[Noted(str(type_), MEANINGS[type_]), f"{counts.get(type_, 0):,}"] for type_ in ErrorType])
 
 
 def _confusion(trial: Trial, outcome: Outcome, choices: Choices, caveats: list[str]) -> Sides | None:
@@ -96,11 +93,12 @@ def _confusion(trial: Trial, outcome: Outcome, choices: Choices, caveats: list[s
     counts = confusion(with_cast(outcome.gold, shown), outcome.whole, by_head=choices.by_head)
     names = [*(entity.name for entity in shown), "(others, or nobody)" if is_cut else NOBODY]
     figure, title = confusion_matrix(counts, names), "Who is taken for whom"
-    parts.heading(title, "Click a cell to list its errors, or the diagonal to list them all")
-    place = parts.clickable(figure, "confusion", trial, title)
     labels = [f"{number}. {name}" for number, name in enumerate(names, 1)]
     frame = pd.DataFrame(counts.to_numpy(), pd.Index(labels, name="gold"), labels).reset_index()
-    parts.downloads(figure, frame, f"{trial.record.title}, {name_of(trial)}: {title.lower()}", choices.note, caveats)
+    full_title = f"{trial.record.title}, {name_of(trial)}: {title.lower()}"
+    with parts.figure_heading(title, "Click a cell to list its errors, or the diagonal to list them all"):
+        parts.downloads(figure, frame, full_title, choices.note, caveats)
+    place = parts.clickable(figure, "confusion", trial, title)
     ids = [*(entity.id for entity in shown), None]
     return (ids[place.row - 1], ids[place.column - 1]) if place and place.row != place.column else None
 
@@ -112,7 +110,7 @@ def _errors(errors: pd.DataFrame, sides: Sides | None, trial: Trial, outcome: Ou
         title = " taken for ".join(names.get(id_, "nobody") for id_ in sides)
         for side, id_ in zip(("gold", "predicted"), sides, strict=True):
             errors = errors[~errors[side].isin(list(names)) if id_ is None else errors[side] == id_]
-    parts.heading(title, "Click one to open the desk")
+    parts.heading(title, mistakes.ADVICE)
     type_ = st.selectbox(
         "Type",
         ErrorType,
@@ -123,6 +121,6 @@ def _errors(errors: pd.DataFrame, sides: Sides | None, trial: Trial, outcome: Ou
         persist_state="session",
     )
     errors = errors[errors["type"] == type_] if type_ else errors
-    mistakes.show(errors, trial, outcome.gold, f"whole-{abs(hash((sides, type_)))}", _LIST_HEIGHT)
+    mistakes.show(errors, trial, outcome.gold, f"whole-{abs(hash((sides, type_)))}")
     with st.container(horizontal=True, horizontal_alignment="right", key="downloads-errors"):
-        table_downloads(mistakes.with_names(errors, outcome.gold), f"{trial.record.title} errors", "errors")
+        table_downloads(lambda: mistakes.with_names(errors, outcome.gold), f"{trial.record.title} errors", "errors")

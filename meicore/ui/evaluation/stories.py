@@ -13,11 +13,11 @@ from meicore.evaluation.sweep import METRICS, column_means
 from meicore.ui.evaluation import parts
 from meicore.ui.evaluation.choices import Choices, View, name_of, open_view
 from meicore.ui.evaluation.waiting import outcomes
+from meicore.ui.plots import draw
 from meicore.ui.session import make_current
 from meicore.ui.widgets import counted
 from meicore.workspace.evaluating import Trial
 
-_KEY = "stories"
 _TITLES_NAMED = 3
 _GUIDE = """
 **Click a story’s row** for its own heatmap.
@@ -41,10 +41,10 @@ def show(choices: Choices) -> None:
     figure, title = over_stories(rows, choices.metric), f"{name_of(trials[0])}: mean {METRICS[choices.metric]} by story"
     chart, side = st.columns([8, 5], gap="medium")
     with chart:
-        parts.heading(title, choices.setting)
-        parts.draw(figure, _KEY, title, lambda: _open_story(trials))
         caveats = _caveats(trials, ready)
-        parts.downloads(figure, _all_cells(trials, frames), title, choices.note, caveats)
+        with parts.figure_heading(title, choices.setting):
+            parts.downloads(figure, _all_cells(trials, frames), title, choices.note, caveats)
+        draw(figure, "stories", title, lambda row, _: _open_story(trials, row))
         parts.notice(caveats, trials, ready)
     with side:
         overall = _averages(ready, choices.by_head)
@@ -58,9 +58,9 @@ def _averages(ready: tuple[Outcome, ...], by_head: bool) -> Averages:
     return averages([(outcome.gold, outcome.whole) for outcome in ready], by_head=by_head)
 
 
-def _open_story(trials: Sequence[Trial]) -> None:
-    if (place := parts.clicked(_KEY)) and place.row > 1:
-        make_current(trials[place.row - 2].record)
+def _open_story(trials: Sequence[Trial], row: int) -> None:
+    if row > 1:
+        make_current(trials[row - 2].record)
         open_view(View.HEATMAP)
 
 

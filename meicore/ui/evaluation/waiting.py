@@ -12,19 +12,15 @@ from meicore.ui.evaluation.choices import name_of
 from meicore.ui.llm_consent import confirmed
 from meicore.ui.session import workspace
 from meicore.ui.widgets import counted, duration, literal, show_error, show_progress
-from meicore.workspace import Job, Workspace
+from meicore.workspace import Job
 from meicore.workspace.evaluating import Evaluator, Halted, State, Trial, Unread
 
 _BLINK_SECONDS = 0.4
 
 
+@st.cache_resource(show_spinner=False, validate=lambda held: held.workspace is workspace())
 def evaluator() -> Evaluator:
-    return _evaluator(workspace())
-
-
-@st.cache_resource(show_spinner=False, max_entries=1, hash_funcs={Workspace: id})
-def _evaluator(opened: Workspace) -> Evaluator:
-    return Evaluator(opened)
+    return Evaluator(workspace())
 
 
 def outcomes(trials: Sequence[Trial]) -> list[Outcome | None]:

@@ -1,5 +1,6 @@
 """Check passages drawn at random, and get error bars for them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -14,8 +15,8 @@ from meicore.formats.highlighted import marked
 from meicore.story import Mention, Span
 from meicore.text.context import window
 from meicore.ui.explore import fixing
-from meicore.ui.explore.scene import Scene, explorer
-from meicore.ui.explore.tables import passage_address, show_table
+from meicore.ui.explore.scene import Scene, explorer, passage_address
+from meicore.ui.tables import show_table
 from meicore.ui.widgets import asset, attempt, counted, literal
 from meicore.workspace.auditing import Audit
 
@@ -51,19 +52,19 @@ def _ask(scene: Scene, audit: Audit) -> None:
     seen = audit.shown(passage)
     work, advice = st.columns([5, 2], gap="large")
     with work:
-        st.progress(audit.done / audit.goal, f"Passage {audit.done + 1} of {audit.goal}")
+        # Above the passage, the button stays in one place and in view.
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="medium"):
+            st.progress(audit.done / audit.goal, f"Passage {audit.done + 1} of {audit.goal}")
+            label, key = "The tags are right. Next", f"explore-accept-{passage.start}"
+            st.button(label, type="primary", key=key, on_click=attempt, args=(_accept, scene, audit, passage, seen))
         _component(
             key=_KEY, data=_describe(scene, audit, passage), on_fix_change=partial(fixing.receive, _KEY, relink=False)
         )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            label, key = "The tags are right. Next", f"explore-accept-{passage.start}"
-            st.button(label, type="primary", key=key, on_click=attempt, args=(_accept, scene, audit, passage, seen))
-            fixing.undo_bar()
     with advice:
         st.subheader("How far can you trust the counts?", anchor=False)
         st.markdown(
-            f"Check {counted(audit.goal, 'short passage')}, drawn at random. You get a corrected count for each "
-            "character, with error bars, and a methods paragraph to cite.\n"
+            f"Check {counted(audit.goal, 'short passage')}, drawn at random from the whole story. You get a corrected "
+            "count for each character, with error bars, and a methods paragraph to cite.\n"
             "- **A wrong tag:** click it.\n"
             "- **A missed mention of the cast:** click the word, or drag across the whole phrase.\n"
             "- The paler text is only context."
@@ -72,6 +73,7 @@ def _ask(scene: Scene, audit: Audit) -> None:
             "You can stop and come back: all is saved as you go. Finish the cast first, because running "
             "**Find mentions** again starts a new audit."
         )
+        fixing.undo_bar()
 
 
 def _accept(scene: Scene, audit: Audit, passage: Span, seen: list[Mention]) -> None:
@@ -115,14 +117,14 @@ def _results(scene: Scene, audit: Audit) -> None:
     left, right = st.columns([4, 5], gap="large")
     with left:
         basis = f"corrected by an audit of {counted(len(audit.sample), 'random passage')}"
-        whole = Scene(scene.record, scene.whole, scene.whole, scene.colours, audit)
+        whole = replace(scene, book=scene.whole)
         whole.figure(error_bars(ranked, scene.colours), "Mentions, with error bars", basis=basis)
     with right, st.container(key="explore-audited"):
         shown = pd.concat([table.iloc[-1:], ranked])
         measures = {"corrected_count": "Corrected", "precision": "Precision", "recall": "Recall"}
         shown = shown.assign(**{name: [interval(row, name) for row in shown.itertuples()] for name in measures})
         show_table(shown, {"character": "Character", "model_count": "Model’s count"} | measures)
-        scene.save_table(table, "audit", counts=False)
+        scene.save_rows(lambda: table, "audit")
     st.subheader("Methods paragraph", anchor=False)
     with st.container(key="explore-methods"):
         st.code(audit.methods(), language=None, wrap_lines=True)

@@ -14,15 +14,13 @@ from meicore.palette import OUTSIDER
 from meicore.story import Span
 from meicore.text.context import window
 from meicore.ui.explore import fixing
-from meicore.ui.explore.scene import Scene
-from meicore.ui.explore.tables import passage_address
+from meicore.ui.explore.scene import Scene, passage_address
+from meicore.ui.plots import reveal
 from meicore.ui.widgets import asset, counted, literal
 from meicore.workspace.page import is_doubtful
 
 _LINES_A_PAGE = 50
 _PASSAGE_REACH = 450
-_QUICK_LINES = 10_000
-"""A table of more is made only when it is asked for."""
 
 _component = st.components.v2.component(
     "mei_lines", css=asset("explore/lines.css"), js=asset("explore/fixes.js") + asset("explore/lines.js")
@@ -37,8 +35,9 @@ def show_lines(scene: Scene, lines: Lines, title: str, asked: object = None) -> 
         st.markdown(f"**{counted(len(lines), 'mention')}** {literal(title)}{where}", width="content")
         fixing.undo_bar()
         st.space("stretch")
-        if len(lines) and (len(lines) <= _QUICK_LINES or st.button("Save the lines…", type="tertiary")):
-            scene.save_table(lines.to_pandas(), f"mentions {title}", label="lines", counts=False)
+        if len(lines):
+            scene.save_rows(lines.to_pandas, f"mentions {title}", "lines")
+        reveal()
     if not len(lines):
         return
     sheet, pages = st.container(), ceil(len(lines) / _LINES_A_PAGE)

@@ -7,7 +7,7 @@ from meicore import analysis
 from meicore.charts.presence import dispersion
 from meicore.ui.explore.lines import show_lines
 from meicore.ui.explore.scene import Scene
-from meicore.ui.explore.tables import show_table
+from meicore.ui.tables import show_table
 
 _DRAWN_WORDINGS, _LISTED_SPEAKERS = 8, 4
 
@@ -32,19 +32,20 @@ def show(scene: Scene) -> None:
     if turn is not None:
         at = int(book.prose.words_before(book.between(turn, turn).span.start))
         figure.add_vline(at, line={"width": 1.5, "dash": "dash", "color": "gray"})
+    st.caption("Each stroke is one use of these words for this character. Click one to read them all.")
     scene.figure(figure, f"What {character} is called", lambda at: scene.remember(wording=namings["wording"][at]))
     speakers = analysis.wordings_by_speaker(book, character, pronouns=pronouns)
     headings = {"wording": "Called", "mentions": "Times"}
-    headings |= {} if turn is None else {"before": f"Before {titles[turn]}", "after": f"From {titles[turn]} on"}
+    headings |= {} if turn is None else {"before": "Before", "after": "From then on"}
     headings |= {"first_chapter": "First", "last_chapter": "Last"} if titles else {}
     show_table(
         table.assign(by=table["wording"].map(_by_whom(speakers))), headings | {"by": "By whom"}, quoted="wording"
     )
     with st.container(horizontal=True, gap="large"):
-        scene.save_table(table, f"names of {character}")
-        scene.of_speech.save_table(speakers, f"names of {character} by speaker", label="counts by speaker")
+        scene.save_counts(table, f"names of {character}")
+        scene.of_speech.save_counts(speakers, f"names of {character} by speaker", "counts by speaker")
         by_chapter = analysis.wordings_by_chapter(book, character, pronouns=pronouns)
-        scene.save_table(by_chapter, f"names of {character} by chapter", label="counts by chapter")
+        scene.save_counts(by_chapter, f"names of {character} by chapter", "counts by chapter")
     hint = "Choose a name or a description"
     chosen = st.selectbox(
         "Read the passages", table["wording"], None, placeholder=hint, width=360, **scene.kept("wording")

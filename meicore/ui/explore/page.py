@@ -8,7 +8,7 @@ from meicore.store import StoryRecord
 from meicore.ui.explore import audit, concordance, naming, network, presence, speech, words
 from meicore.ui.explore.scene import Scene, colours_of, explorer
 from meicore.ui.session import ANNOTATE, choose_story, workspace
-from meicore.ui.widgets import asset, download, reported
+from meicore.ui.widgets import apply_style, download, reported
 from meicore.work import Seat, Work
 
 _TABS = {
@@ -23,15 +23,20 @@ _TABS = {
 
 
 def show(records: list[StoryRecord]) -> None:
-    st.html(f"<style>{asset('explore/page.css')}</style>")
+    apply_style("explore/page.css")
     header = st.container(horizontal=True, vertical_alignment="bottom", key="explore-header")
     with header, st.container(width=340):
         record = choose_story(records)
     with st.spinner("Indexing the story…"):
         book = explorer().book(record)
     if not len(book.mentions):
-        st.info("Nobody is tagged in this story yet. Choose a cast and find its mentions, then come back.")
-        st.page_link(ANNOTATE, label="Tag it", icon=":material/arrow_forward:", query_params={"story": str(record.id)})
+        st.info("Nobody is tagged in this story yet. Say whom to look for, choose **Find mentions**, and come back.")
+        st.page_link(
+            ANNOTATE,
+            label="Tag it in Annotate",
+            icon=":material/arrow_forward:",
+            query_params={"story": str(record.id)},
+        )
         return
     sheet = workspace().desk(record).sheet()
     colours = colours_of(sheet)
@@ -39,7 +44,7 @@ def show(records: list[StoryRecord]) -> None:
         scene = Scene(record, _chosen_chapters(book), book, colours, explorer().audit(record))
         st.space("stretch")
         with st.container(width="content", horizontal_alignment="right", gap=None):
-            download(":material/download: The highlighted story", record, ".html", lambda: _page(record))
+            download(":material/download: Save the highlighted story", record, ".html", lambda: _page(record))
             _standing(scene)
     for tab, show_tab in zip(st.tabs(list(_TABS), key="explore-tab", on_change="rerun"), _TABS.values(), strict=True):
         if tab.open:

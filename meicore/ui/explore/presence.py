@@ -1,5 +1,6 @@
 """Where each character is mentioned, and where not."""
 
+from functools import partial
 from itertools import groupby
 
 import pandas as pd
@@ -11,43 +12,48 @@ from meicore.analysis.lines import lines_of
 from meicore.charts.presence import dispersion, per_chapter
 from meicore.story import Span
 from meicore.ui.explore.lines import show_lines
-from meicore.ui.explore.scene import Scene
-from meicore.ui.explore.tables import Link, passage_address, show_table
+from meicore.ui.explore.scene import Scene, passage_address
+from meicore.ui.tables import Link, show_table
 
 _VIEWS = {"Every mention": "", "Per chapter": "mentions", "Per thousand words": "per_thousand_words"}
 _LINES_AROUND = 4
 
 
 def show(scene: Scene) -> None:
-    book = scene.book
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = scene.choose_characters()
         view = st.segmented_control("Show", _VIEWS, default="Every mention", required=True, **scene.kept("view"))
-    counts = analysis.by_chapter(book, names)
+    counts = analysis.by_chapter(scene.book, names)
     if measure := _VIEWS[view]:
-        st.caption("The strips share one scale. Click a bar to read its mentions.")
-        figure = per_chapter(counts, measure, scene.colours)
-        scene.figure(figure, f"Mentions {view.lower()}", lambda at: scene.remember(bar=counts.loc[at]))
-        if (bar := scene.recall("bar")) is not None and bar.character in names:
-            query = analysis.Query(bar.character, chapters=(bar.chapter_number, bar.chapter_number))
-            show_lines(scene, analysis.search([book], query), f"of {bar.character} in {bar.chapter}")
+        _show_bars(scene, counts, measure, f"Mentions {view.lower()}")
     else:
-        st.caption("Each stroke is a mention, by name, description or pronoun. Click one to read around it.")
-        mentions = analysis.mentions(book, names)
-        figure = dispersion(mentions, analysis.chapters(book), names, scene.colours)
-        scene.figure(figure, "Mentions through the book", lambda at: scene.remember(stroke=mentions.loc[at]))
-        _show_around(scene, scene.recall("stroke"), names)
+        _show_strokes(scene, names)
     _summary(scene, names, counts)
 
 
-def _show_around(scene: Scene, mention: pd.Series | None, names: list[str]) -> None:
-    """The lines of a clicked mention and of its character's few before and after it, while it is in view."""
-    if (
-        mention is None
-        or mention.character not in names
-        or not scene.book.span.contains(Span(mention.start, mention.end))
-    ):
-        return
+def _show_bars(scene: Scene, counts: pd.DataFrame, measure: str, title: str) -> None:
+    st.caption("The strips share one scale. Click a bar to read its mentions.")
+    bars = list(zip(counts["character"], counts["chapter_number"].tolist(), strict=True))
+    scene.figure(per_chapter(counts, measure, scene.colours), title, lambda at: scene.remember(bar=bars[at]))
+    if (bar := scene.recall("bar")) in bars:
+        name, number = bar
+        lines = analysis.search([scene.book], analysis.Query(name, chapters=(number, number)))
+        show_lines(scene, lines, f"of {name} in {scene.book.chapter_titles([number])[0]}")
+
+
+def _show_strokes(scene: Scene, names: list[str]) -> None:
+    st.caption("Each stroke is a mention, by name, description or pronoun. Click one to read around it.")
+    mentions = analysis.mentions(scene.book, names)
+    strokes = partial(dispersion, mentions, analysis.chapters(scene.book), names, scene.colours)
+    title = "Mentions through the book"
+    scene.figure(strokes(for_screen=True), title, lambda at: scene.remember(stroke=mentions.loc[at]), in_full=strokes)
+    chosen = scene.recall("stroke")
+    if chosen is not None and chosen.character in names and scene.book.span.contains(Span(chosen.start, chosen.end)):
+        _show_around(scene, chosen)
+
+
+def _show_around(scene: Scene, mention: pd.Series) -> None:
+    """The lines of a mention, and of its character's few before and after it."""
     own = scene.book.mentions_of(scene.book.number(mention.character))
     at = int(own["start"].searchsorted(mention.start))
     lines = lines_of(scene.book, own[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1])
@@ -66,8 +72,8 @@ def _summary(scene: Scene, names: list[str], counts: pd.DataFrame) -> None:
     show_table(shown, headings | ({"absent_from": "Absent from chapters"} if len(scene.whole.chapters) > 1 else {}))
     with st.container(horizontal=True, gap="large"):
         # A spreadsheet would take `3–5` or `3, 5` for a date or a number.
-        scene.save_table(frame.assign(absent_from="Chapters: " + frame["absent_from"]), "appearances")
-        scene.save_table(counts.drop(columns="chapter_label"), "mentions by chapter", label="counts by chapter")
+        scene.save_counts(frame.assign(absent_from="Chapters: " + frame["absent_from"]), "appearances")
+        scene.save_counts(counts.drop(columns="chapter_label"), "mentions by chapter", "counts by chapter")
 
 
 def _links(scene: Scene, frame: pd.DataFrame, end: str) -> pd.Series:

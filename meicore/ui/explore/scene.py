@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from meicore.analysis import Book
 from meicore.analysis.indexing import characters_of
 from meicore.charts.frame import captioned
 from meicore.palette import colour_of
 from meicore.store import StoryRecord
+from meicore.story import Span
 from meicore.ui.downloads import figure_downloads, table_downloads
+from meicore.ui.plots import draw
 from meicore.ui.session import workspace
 from meicore.workspace import Sheet
 from meicore.workspace.auditing import Audit
@@ -34,6 +37,10 @@ def colours_of(sheet: Sheet) -> dict[str, str]:
         character.name: colour_of(number, colour)
         for character, (_, number, colour) in zip(characters_of(sheet.cast), sheet.members, strict=True)
     }
+
+
+def passage_address(story_id: int, span: Span) -> str:
+    return f"annotate?story={story_id}&at={span.start}-{span.end}"
 
 
 @dataclass(frozen=True)
@@ -95,29 +102,32 @@ class Scene:
         return chosen or names[:USUAL_CHARACTERS]
 
     def figure(
-        self, figure: go.Figure, title: str, on_click: Callable[[int], object] | None = None, basis: str = ""
+        self,
+        figure: go.Figure,
+        title: str,
+        on_click: Callable[[int], object] | None = None,
+        *,
+        basis: str = "",
+        in_full: Callable[[], go.Figure] | None = None,
     ) -> None:
-        """Draw it with its downloads. `on_click` is told the custom data of the point that was clicked."""
-        key = f"explore-figure-{title}"
-
-        def clicked() -> None:
-            if on_click and (points := st.session_state[key]["selection"]["points"]):
-                on_click(int(np.ravel(points[0]["customdata"])[0]))
-
-        selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
-        st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **selecting)
+        """Draw it with its downloads. `in_full` makes the figure to save, if the one on screen is simplified."""
+        draw(figure, f"explore-figure-{title}", title, on_click)
         chapters = "" if self.is_whole else f", {self.book.chapters[0].title} to {self.book.chapters[-1].title}"
         note = f"{self.record.title}{chapters}. Counts are {basis or self.basis}."
+        make = in_full or (lambda: figure)
         with _saving("figure"):
-            figure_downloads(captioned(figure, title, note), f"{self.record.title} {title}", f"figure-{title}")
+            figure_downloads(lambda: captioned(make(), title, note), f"{self.record.title} {title}", f"figure-{title}")
 
-    def save_table(self, frame: pd.DataFrame, title: str, *, label: str = "table", counts: bool = True) -> None:
+    def save_counts(self, frame: pd.DataFrame, title: str, label: str = "table") -> None:
+        """The file says what its counts are worth."""
+        self.save_rows(lambda: frame.assign(counts_are=self.basis), title, label)
+
+    def save_rows(self, make: Callable[[], pd.DataFrame], title: str, label: str = "table") -> None:
         with _saving(label):
-            table = frame.assign(counts_are=self.basis) if counts else frame
-            table_downloads(table, f"{self.record.title} {title}", f"table-{title}")
+            table_downloads(make, f"{self.record.title} {title}", f"table-{title}")
 
 
-def _saving(what: str) -> Any:
+def _saving(what: str) -> DeltaGenerator:
     row = st.container(horizontal=True, vertical_alignment="center", width="content")
     row.caption(f"Save the {what}", width="content")
     return row

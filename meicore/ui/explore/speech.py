@@ -9,8 +9,9 @@ from meicore.charts.bars import ranked
 from meicore.charts.ties import speech_grid
 from meicore.palette import OUTSIDER
 from meicore.story import Span
-from meicore.ui.explore.scene import Scene
-from meicore.ui.explore.tables import Link, passage_address, show_table
+from meicore.ui.explore.scene import Scene, passage_address
+from meicore.ui.plots import reveal
+from meicore.ui.tables import Link, show_table
 from meicore.ui.widgets import counted, literal
 
 
@@ -27,13 +28,13 @@ def show(scene: Scene) -> None:
         st.caption("Words inside quotation marks. “Someone else” is outside the cast, or not known.")
         colours = scene.colours | {SOMEONE_ELSE: OUTSIDER}
         scene.figure(ranked(shown["speaker"].tolist(), shown["words"].tolist(), "Words spoken", colours), "Who speaks")
-        scene.save_table(speakers, "speakers")
+        scene.save_counts(speakers, "speakers")
     with right:
         st.subheader("To whom", anchor=False)
-        st.caption("Whoever is called “you” or by name, or else speaks the turn beside. Click a dot to read below.")
+        st.caption("Whoever is called “you” or by name, or else the other speaker. Click a dot to read the speeches.")
         pairs = exchanges[["speaker", "addressee"]]
         scene.figure(speech_grid(exchanges, chosen), "Who speaks to whom", lambda at: scene.remember(**pairs.loc[at]))
-        scene.save_table(exchanges, "speakers and addressees")
+        scene.save_counts(exchanges, "speakers and addressees")
     _read(scene)
 
 
@@ -43,7 +44,7 @@ def show_quotations(scene: Scene, frame: pd.DataFrame, title: str) -> None:
     headings = {"link": "Passage", "speaker": "Speaker", "addressee": "To", "quotation": "Words"}
     if links:
         show_table(frame.assign(link=pd.Series(links, frame.index, object)), headings, quoted="quotation")
-        scene.save_table(frame, f"quotations {title}", label="quotations", counts=False)
+        scene.save_rows(lambda: frame, f"quotations {title}", "quotations")
 
 
 def _read(scene: Scene) -> None:
@@ -52,6 +53,7 @@ def _read(scene: Scene) -> None:
     with st.container(horizontal=True):
         speaker = st.selectbox("Speaker", names, width=260, **scene.kept("speaker"))
         addressee = st.selectbox("Speaking to", names, None, placeholder="Anyone", width=260, **scene.kept("addressee"))
+        reveal()
     frame = analysis.quotations(scene.book)
     frame = frame[(frame["speaker"] == speaker) & (frame["addressee"] == addressee if addressee else True)]
     show_quotations(scene, frame, f"from {speaker}" + (f" to {addressee}" if addressee else ""))

@@ -7,14 +7,14 @@ from meicore.analysis.searching import DEFAULT_REACH
 from meicore.charts.bars import ranked
 from meicore.ui.explore.lines import show_lines
 from meicore.ui.explore.scene import Scene
-from meicore.ui.explore.tables import show_table
+from meicore.ui.tables import show_table
 
 _DRAWN_WORDS = 14
 _HEADINGS = {
     "word": "Word",
     "near_character": "Uses",
-    "per_thousand_near_character": "Per 1,000 here",
-    "per_thousand_near_others": "Near others",
+    "per_thousand_near_character": "Per 1,000 words",
+    "per_thousand_near_others": "Same, near others",
     "log_likelihood": "Log-likelihood",
 }
 
@@ -29,8 +29,8 @@ def show(scene: Scene) -> None:
         st.info("No word stands out here. That takes a longer text, and other characters to compare with.")
         return
     st.caption(
-        "Words found near this character more often than near the rest of the cast. The higher the log-likelihood, "
-        "the less that looks like chance. With so many words compared, those below about 15 may well be chance."
+        "Words found near this character more often than near the rest of the cast. With so many words compared, a "
+        "log-likelihood below about 15 may well be chance. Click a bar to read its passages."
     )
     left, right = st.columns(2, gap="large")
     with left:
@@ -40,7 +40,7 @@ def show(scene: Scene) -> None:
         scene.figure(figure, f"Words near {character}", lambda at: scene.remember(word=words[at]))
     with right:
         show_table(table, _HEADINGS, quoted="word")
-        scene.save_table(table, f"words near {character}")
+        scene.save_counts(table, f"words near {character}")
     word = st.selectbox("Read the passages behind a word", table["word"], width=260, **scene.kept("word"))
     show_lines(
         scene, analysis.keyword_lines(scene.book, character, word, within=within), f"of {character} near “{word}”"
