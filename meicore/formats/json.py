@@ -1,121 +1,31 @@
 """Our own JSON, which holds all of an Annotation, and all of an annotator's Work."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import ValidationError
 
 from meicore.errors import MeiError
 from meicore.formats.files import decode
-from meicore.story import Annotation, Chapter, Entity, Matter, Mention, Role, Span, Status, Story, Voice
+from meicore.formats.json_records import (
+    FORMAT,
+    CastRecord,
+    DocumentRecord,
+    MentionRecord,
+    Record,
+    VersionRecord,
+    VoiceRecord,
+)
+from meicore.formats.json_writer import dumps
+from meicore.story import Annotation, Chapter, Entity, Matter, Mention, Span, Status, Story, Voice
 from meicore.work import Origin, Seat, Work
 
-FORMAT = 1
+__all__ = ["dumps", "loads", "loads_cast", "loads_work"]
 
-
-class _Record(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class _Version(_Record):
-    format: int = FORMAT
-
-
-class _Entity(_Record):
-    name: str
-    id: str | None = None
-    aliases: tuple[str, ...] = ()
-    narrator: bool = False
-    pins: tuple[Span, ...] = ()
-    number: Annotated[PositiveInt, Field(lt=10_000)] | None = None
-    colour: Annotated[NonNegativeInt, Field(lt=10_000)] | None = None
-    reviewed: tuple[Span, ...] | None = None
-
-
-class _Mention(_Record):
-    start: int
-    end: int
-    text: str | None = None
-    entity: str | None
-    confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    status: Status = Status.CHECKED
-    ruled_out: frozenset[str] | None = None
-
-
-class _Voice(_Record):
-    start: int
-    end: int
-    role: Role
-    entity: str | None
-    status: Status = Status.CHECKED
-
-
-class _Section(_Record):
-    start: int
-    title: str = ""
-
-
-class _Matter(_Record):
-    start: int
-    end: int
-    kind: str
-
-
-class _Cast(_Record):
-    text: str | None = None
-    entities: tuple[_Entity, ...]
-
-
-class _Document(_Cast):
-    title: str | None = None
-    text: str
-    excluded: tuple[Span, ...] = ()
-    sections: tuple[_Section, ...] = ()
-    matter: tuple[_Matter, ...] = ()
-    reviewed: tuple[Span, ...] | None = None
-    untagged: tuple[Span, ...] = ()
-    model: str | None = None
-    model_version: str | None = None
-    annotator: str | None = None
-    annotator_id: str | None = None
-    changed_at: datetime | None = None
-    gold: str | None = None
-    began_as: tuple[str, ...] = ()
-    mentions: tuple[_Mention, ...]
-    voices: tuple[_Voice, ...] = ()
-    dormant: tuple[_Mention, ...] = ()
-
-
-_R = TypeVar("_R", bound=_Record)
-
-
-def dumps(content: Annotation | Work) -> str:
-    """One entity, mention or voice a line, so that a file can be read, edited and compared."""
-    work = content if isinstance(content, Work) else Work(content)
-    annotation = work.annotation
-    fields = {
-        "format": _compact(FORMAT),
-        "title": _compact(annotation.story.title),
-        **{key: _compact(value) for key, value in work.origin._asdict().items() if value},
-        "model": _compact(annotation.model),
-        "model_version": _compact(annotation.model_version),
-        "text": _compact(annotation.text),
-        "excluded": _compact(annotation.story.excluded),
-        **_outline_fields(annotation.story),
-        "reviewed": _compact(annotation.reviewed),
-        **({"untagged": _compact(annotation.untagged)} if annotation.untagged else {}),
-        "entities": _one_a_line(_entity_fields(entity, work) for entity in annotation.entities),
-        "mentions": _one_a_line(_mention_fields(mention, work) for mention in annotation.mentions),
-        "voices": _one_a_line(map(_voice_fields, annotation.voices)),
-    }
-    if work.dormant:
-        fields["dormant"] = _one_a_line(_mention_fields(mention, work) for mention in work.dormant)
-    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in fields.items()) + "\n}\n"
+_R = TypeVar("_R", bound=Record)
 
 
 def loads(data: str | bytes, filename: str = "The file") -> Annotation:
@@ -123,7 +33,7 @@ def loads(data: str | bytes, filename: str = "The file") -> Annotation:
 
 
 def loads_work(data: str | bytes, filename: str = "The file") -> Work:
-    document = _parse(_Document, data, filename)
+    document = _parse(DocumentRecord, data, filename)
     annotation = _annotation(document, filename)
     entities = list(zip((entity.id for entity in annotation.entities), document.entities, strict=True))
     return Work(
@@ -140,55 +50,15 @@ def loads_work(data: str | bytes, filename: str = "The file") -> Work:
 
 def loads_cast(data: str | bytes, filename: str) -> tuple[tuple[Entity, ...], str | None]:
     """Only the entities, and the text that their pins point into if the file has one."""
-    cast = _parse(_Cast, data, filename)
+    cast = _parse(CastRecord, data, filename)
     return _entities(cast, filename), cast.text
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=datetime.isoformat)
-
-
-def _one_a_line(records: Iterable[object]) -> str:
-    lines = ",\n".join(f"    {_compact(record)}" for record in records)
-    return f"[\n{lines}\n  ]" if lines else "[]"
-
-
-def _outline_fields(story: Story) -> dict[str, str]:
-    sections = [section._asdict() for section in story.sections]
-    matter = [{**span._asdict(), "kind": kind} for span, kind in story.matter]
-    return {key: _one_a_line(records) for key, records in [("sections", sections), ("matter", matter)] if records}
-
-
-def _entity_fields(entity: Entity, work: Work) -> dict[str, Any]:
-    seat = work.seats[entity.id]._asdict() if entity.id in work.seats else {}
-    return asdict(entity) | _given(**seat, reviewed=work.reviews.get(entity.id))
-
-
-def _mention_fields(mention: Mention, work: Work) -> dict[str, Any]:
-    ruled_out = work.ruled_out.get(mention.span)
-    return {
-        "start": mention.start,
-        "end": mention.end,
-        "text": mention.text,
-        "entity": mention.entity,
-        **_given(confidence=mention.confidence, status=mention.status),
-        **_given(ruled_out=None if ruled_out is None else sorted(ruled_out)),
-    }
-
-
-def _voice_fields(voice: Voice) -> dict[str, Any]:
-    return {**voice.span._asdict(), "role": voice.role, "entity": voice.entity, "status": voice.status}
-
-
-def _given(**fields: object) -> dict[str, object]:
-    return {key: value for key, value in fields.items() if value is not None}
 
 
 def _parse(record: type[_R], data: str | bytes, filename: str) -> _R:
     text = decode(data, filename) if isinstance(data, bytes) else data
     try:
         # The version comes first: a newer file may differ in any other field.
-        if (version := _Version.model_validate_json(text).format) > FORMAT:
+        if (version := VersionRecord.model_validate_json(text).format) > FORMAT:
             raise MeiError(f"{filename} is in format {version}, and this version reads {FORMAT}. Update MEI Workbench.")
         return record.model_validate_json(text)
     except ValidationError as error:
@@ -198,7 +68,7 @@ def _parse(record: type[_R], data: str | bytes, filename: str) -> _R:
         raise MeiError(f"{where}: {problem['msg']}. It should be JSON as MEI Workbench writes it.") from None
 
 
-def _annotation(document: _Document, filename: str) -> Annotation:
+def _annotation(document: DocumentRecord, filename: str) -> Annotation:
     story = _story(document, filename)
     entities = _entities(document, filename)
     reviews = (span for spans in (document.reviewed, *(e.reviewed for e in document.entities)) for span in spans or ())
@@ -214,7 +84,7 @@ def _annotation(document: _Document, filename: str) -> Annotation:
     return Annotation(story, entities, mentions, _reviewed(document), *made_by, voices, document.untagged)
 
 
-def _story(document: _Document, filename: str) -> Story:
+def _story(document: DocumentRecord, filename: str) -> Story:
     sections = tuple(Chapter(section.start, section.title) for section in document.sections)
     if any(a >= b for a, b in pairwise([-1, *(section.start for section in sections), len(document.text)])):
         raise MeiError(f"{filename}, sections: each must start in the text, and after the one before. Fix the starts.")
@@ -222,12 +92,12 @@ def _story(document: _Document, filename: str) -> Story:
     return Story(document.text, document.title or "", document.excluded, sections, matter)
 
 
-def _origin(document: _Document) -> Origin:
+def _origin(document: DocumentRecord) -> Origin:
     changed_at = document.changed_at and document.changed_at.replace(tzinfo=document.changed_at.tzinfo or UTC)
     return Origin(document.annotator, document.annotator_id, changed_at, document.gold, document.began_as)
 
 
-def _entities(cast: _Cast, filename: str) -> tuple[Entity, ...]:
+def _entities(cast: CastRecord, filename: str) -> tuple[Entity, ...]:
     entities = tuple(Entity(e.name, e.id or "", e.aliases, e.narrator, e.pins) for e in cast.entities)
     for id_, count in Counter(entity.id for entity in entities).items():
         if count > 1:
@@ -237,11 +107,11 @@ def _entities(cast: _Cast, filename: str) -> tuple[Entity, ...]:
     return entities
 
 
-def _mentions(records: Iterable[_Mention], text: str, ids: set[str | None], where: str) -> tuple[Mention, ...]:
+def _mentions(records: Iterable[MentionRecord], text: str, ids: set[str | None], where: str) -> tuple[Mention, ...]:
     return tuple(_mention(record, text, ids, f"{where}[{index}]") for index, record in enumerate(records))
 
 
-def _mention(record: _Mention, text: str, ids: set[str | None], where: str) -> Mention:
+def _mention(record: MentionRecord, text: str, ids: set[str | None], where: str) -> Mention:
     _check_place(record, text, ids, where)
     words = text[record.start : record.end]
     if record.text is not None and record.text != words:
@@ -252,12 +122,12 @@ def _mention(record: _Mention, text: str, ids: set[str | None], where: str) -> M
     return Mention(record.start, record.end, words, record.entity, record.confidence, record.status)
 
 
-def _voice(record: _Voice, text: str, ids: set[str | None], where: str) -> Voice:
+def _voice(record: VoiceRecord, text: str, ids: set[str | None], where: str) -> Voice:
     _check_place(record, text, ids, where)
     return Voice(Span(record.start, record.end), record.role, record.entity, record.status)
 
 
-def _check_place(record: _Mention | _Voice, text: str, ids: set[str | None], where: str) -> None:
+def _check_place(record: MentionRecord | VoiceRecord, text: str, ids: set[str | None], where: str) -> None:
     _check_ranges([Span(record.start, record.end)], text, where)
     if record.entity not in ids:
         raise MeiError(f'{where}: no entity has the id {record.entity!r}. Add it to "entities", or fix the spelling.')
@@ -269,7 +139,7 @@ def _check_ranges(spans: Iterable[Span], text: str, where: str) -> None:
             raise MeiError(f"{where}: {start}:{end} is not in the text. It needs 0 <= start < end <= {len(text)}.")
 
 
-def _reviewed(document: _Document) -> tuple[Span, ...]:
+def _reviewed(document: DocumentRecord) -> tuple[Span, ...]:
     if document.reviewed is not None:
         return document.reviewed
     has_suggestions = any(mention.status == Status.SUGGESTED for mention in document.mentions)
