@@ -116,11 +116,14 @@ def epub(chapters=CHAPTERS, version=3):
     )
 
 
-def word():
+def word(heading="Heading 1"):
     document = docx.Document()
+    for name, base in (("Part", "Heading 1"), ("Chapter", "Part"), ("Circle", "Circle"), ("Lead", "TOC Heading")):
+        style = document.styles.add_style(name, docx.enum.style.WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style = document.styles[base]
     document.sections[0].header.paragraphs[0].text = "THE QUAY, a draft"
     for title, texts in CHAPTERS.items():
-        document.add_heading(title, 1)
+        document.add_paragraph(title, heading)
         for text in texts:
             paragraph = document.add_paragraph(text[:7])
             paragraph.add_run(text[7:]).italic = True

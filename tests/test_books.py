@@ -100,6 +100,11 @@ def test_word_s_tracked_changes_are_accepted():
     assert told(read_story(changed(books.word(), {"word/document.xml": body}), "a.docx")) == ["Ada ran.", *PARAGRAPHS]
 
 
+@pytest.mark.parametrize(("style", "titles"), [("Chapter", list(books.CHAPTERS)), ("Circle", []), ("Lead", [])])
+def test_a_word_style_takes_its_level_from_the_nearest_style_that_it_is_based_on(style, titles):
+    assert [section.title for section in read_story(books.word(style), "a.docx").sections] == titles
+
+
 def test_a_pdf_s_broken_words_are_mended_and_a_page_without_text_is_named():
     lines = ["A well-known keeper lit the lan-", "tern, and his sister, a well-", "known singer, went off to bed."]
     page = [(40, 500 - 14 * row, 10, line) for row, line in enumerate(lines)]

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import docx
 from docx.exceptions import PythonDocxError
@@ -31,11 +31,10 @@ def read(archive: Archive, data: bytes, filename: str) -> Story:
     (body, styles), builder, title = _open(data, filename), Builder(filename), ""
     for paragraph, text in _paragraphs(body):
         style = styles.get(_setting(paragraph, "pStyle"))
-        name = (style.name or "").lower() if style else ""
-        outline = _setting(paragraph, "outlineLvl") or (_setting(style.element, "outlineLvl") if style else "")
+        name = _name(style) if style else ""
         matter = next((kind for prefix, kind in _MATTER.items() if name.startswith(prefix)), None)
         title = title or (text if name == "title" else "")
-        builder.paragraph(text, level=_level(name, outline), matter=matter)
+        builder.paragraph(text, level=_level(paragraph, _lineage(style, styles)), matter=matter)
     for kind, pattern in _OTHER_PARTS.items():
         for name in (name for name in parts if re.fullmatch(pattern, name)):
             for _, text in _paragraphs(parse_xml(parts[name], filename)):
@@ -73,7 +72,25 @@ def _setting(element: etree._Element, name: str) -> str:
     return "" if setting is None else setting.get(_VALUE, "")
 
 
-def _level(style: str, outline: str) -> int | None:
-    if heading := re.fullmatch(r"heading ([1-9])", style):
-        return int(heading[1])
+def _name(style: BaseStyle) -> str:
+    return (style.name or "").lower()
+
+
+def _lineage(style: BaseStyle | None, styles: Mapping[str, BaseStyle]) -> list[BaseStyle]:
+    """The style and those that it is based on, the nearest first. In a damaged file they may go round in a circle."""
+    lineage: dict[str, BaseStyle] = {}
+    while style is not None and style.style_id not in lineage:
+        lineage[style.style_id] = style
+        style = styles.get(style.element.basedOn_val or "")
+    return list(lineage.values())
+
+
+def _level(paragraph: etree._Element, lineage: Sequence[BaseStyle]) -> int | None:
+    """The nearest setting holds, but Word's own headings keep their level whatever is set on them."""
+    outline = _setting(paragraph, "outlineLvl")
+    for style in lineage:
+        if heading := re.fullmatch(r"heading ([1-9])", _name(style)):
+            return int(heading[1])
+        if outline := outline or _setting(style.element, "outlineLvl"):
+            break
     return int(outline) + 1 if outline.isdecimal() and int(outline) < _BODY_LEVEL else None
