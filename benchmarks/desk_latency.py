@@ -3,28 +3,23 @@
 It works in a database of its own, and shares only the data folder's readings, so a story is read at most once.
 """
 
-import os
-import shutil
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import typer
-from playwright.sync_api import Page, sync_playwright
+from browsing import laptop_page, serving
+from playwright.sync_api import Page
 
 from meicore import Entity
 from meicore.formats import read_story
-from meicore.paths import app_folder, data_home
+from meicore.paths import data_home
 from meicore.workspace import Workspace
 
 TARGETS_MS = {"shown": 50, "stored": 300, "relinked": 1000}
-PATIENCE_MS = 300_000
 KEYS_A_PAGE = 5
 PAUSE_MS = 1_500
 """Long enough for the pass over the whole story to have begun, so that each key has to interrupt it."""
@@ -60,26 +55,6 @@ def tag(home: Path, story: Path, names: list[str]) -> int:
         return record.id
 
 
-@contextmanager
-def serving(home: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = probe.getsockname()
-    command = [sys.executable, "-m", "streamlit", "run", str(app_folder() / "app.py"), f"--server.port={address[1]}"]
-    environment = {**os.environ, "MEI_HOME": str(home)}
-    with subprocess.Popen([*command, "--server.headless=true"], env=environment, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None and not is_listening(address):
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{address[1]}"
-        finally:
-            server.kill()
-
-
-def is_listening(address: tuple[str, int]) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(address) == 0
-
-
 def turn_to(page: Page, share: float) -> None:
     """Open the page so far through the story, and let the model get ready for it, as it does while one reads."""
     starts = page.evaluate(
@@ -105,12 +80,7 @@ def correct(page: Page, cast_size: int) -> dict[str, float]:
 
 
 def measure(url: str, cast_size: int, keys: int) -> Iterator[dict[str, float]]:
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as browser,
-    ):
-        page = browser.new_page(viewport={"width": 1440, "height": 860})
-        page.set_default_timeout(PATIENCE_MS)
+    with laptop_page() as page:
         page.add_init_script("addEventListener('keydown', (e) => /\\d/.test(e.key) && window.onBenchmarkKey(e), true)")
         page.goto(url)
         page.locator(".mei-legend button").first.wait_for()

@@ -4,9 +4,7 @@ The story is cut at a word limit, and its cast is the one that the model suggest
 model's own tags stand in for gold. Each repeat begins from the kept reading, with nothing left from earlier linking.
 """
 
-import re
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -15,18 +13,13 @@ from time import perf_counter, process_time
 import typer
 
 import meicore
-from meicore import Annotation, Span, Status, Story
+from meicore import Annotation, Span, Status
 from meicore.charts.heatmap import heatmap
+from meicore.cli.options import open_story
 from meicore.cli.progress import progress_bar
 from meicore.evaluation.sweep import casts, link_each, score_runs
-from meicore.formats.text import story_from_text
+from meicore.meira.timing import opening
 from meicore.model import Model, Reading, no_progress
-
-
-def opening(path: Path, words: int) -> Story:
-    text = path.read_text(encoding="utf-8")
-    *_, last = islice(re.finditer(r"\S+", text), words)
-    return story_from_text(text[: last.end()], path.stem)
 
 
 def stand_in_gold(model: Model, reading: Reading, entities: int) -> Annotation:
@@ -48,7 +41,7 @@ def time_once(model: Model, gold: Annotation, folder: Path) -> tuple[float, ...]
 
 
 def main(path: Path, model: str = "meira-h", words: int = 13_000, entities: int = 9, repeats: int = 5) -> None:
-    linker, story = meicore.load(model).model, opening(path, words)
+    linker, story = meicore.load(model).model, opening(open_story(path), words)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with progress_bar() as progress:
             gold = stand_in_gold(linker, linker.read(story, progress, folder=Path(folder)), entities)

@@ -4,7 +4,6 @@ It works in a data folder of its own. The mentions come from a plain search for 
 """
 
 import re
-import shutil
 import statistics
 import tempfile
 import time
@@ -17,8 +16,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import typer
-from desk_latency import PATIENCE_MS, serving
-from playwright.sync_api import Locator, Page, sync_playwright
+from browsing import laptop_page, serving
+from playwright.sync_api import Locator, Page
 
 from meicore import Annotation, Entity, Mention, Story
 from meicore.formats import read_story
@@ -86,12 +85,7 @@ def seconds_after_click(page: Page, target: Locator) -> float:
 
 def measure(url: str, rounds: int) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {}
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as browser,
-    ):
-        page = browser.new_page(viewport={"width": 1440, "height": 860})
-        page.set_default_timeout(PATIENCE_MS)
+    with laptop_page() as page:
         began = time.perf_counter()
         page.goto(url)
         page.get_by_role("button", name="Add story").wait_for()
