@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from meicore.palette import colour_of
-from meicore.story import Annotation, Mention, Status
+from meicore.story import Annotation, Mention
 
 NOTEBOOK_CHARACTERS = 20_000
 _FAINT = "55"
@@ -26,13 +26,13 @@ class Piece(NamedTuple):
 
 def legend(annotation: Annotation) -> Iterator[tuple[Piece, int]]:
     """Each entity's name, with its number of mentions."""
-    counts = Counter(mention.entity for mention in _shown(annotation))
+    counts = Counter(mention.entity for mention in annotation.cast_mentions)
     return ((Piece(e.name, number, (number,)), counts[e.id]) for number, e in enumerate(annotation.entities, 1))
 
 
 def pieces(annotation: Annotation, start: int, end: int) -> Iterator[Piece]:
     numbers: dict[str | None, int] = {entity.id: number for number, entity in enumerate(annotation.entities, 1)}
-    mentions = [mention for mention in _shown(annotation) if start <= mention.start and mention.end <= end]
+    mentions = [mention for mention in annotation.cast_mentions if start <= mention.start and mention.end <= end]
     opening = defaultdict(list)
     for mention in sorted(mentions, key=lambda mention: mention.end):
         opening[mention.start].append(mention)
@@ -47,7 +47,7 @@ def notebook_html(annotation: Annotation) -> str:
     """A long story is shown from its first mention's line, and only in part, since a notebook stores what it shows."""
     text, start = annotation.text, 0
     if len(text) > NOTEBOOK_CHARACTERS:
-        first = min((mention.start for mention in _shown(annotation)), default=0)
+        first = min((mention.start for mention in annotation.cast_mentions), default=0)
         start = max(text.rfind("\n", 0, first) + 1, first - NOTEBOOK_CHARACTERS // 10)
     end = min(len(text), start + NOTEBOOK_CHARACTERS)
     names = " &emsp;".join(f"{_html(name)} {count:,}" for name, count in legend(annotation))
@@ -58,11 +58,6 @@ def notebook_html(annotation: Annotation) -> str:
         '<div style="white-space:pre-wrap;line-height:1.8;max-width:46em;max-height:30em;overflow:auto">'
         f"{''.join(map(_html, pieces(annotation, start, end)))}</div>{part if end - start < len(text) else ''}</div>"
     )
-
-
-def _shown(annotation: Annotation) -> list[Mention]:
-    cast = {entity.id for entity in annotation.entities}
-    return [mention for mention in annotation.mentions if mention.entity in cast and mention.status != Status.REJECTED]
 
 
 def _html(piece: Piece) -> str:

@@ -14,6 +14,11 @@ def no_progress(stage: str, done: int, total: int) -> None:
     """Ignore progress."""
 
 
+def about(title: str, progress: Progress) -> Progress:
+    """Where there are many stories, each stage says which it is for."""
+    return lambda stage, done, total: progress(f"{title}: {stage}", done, total)
+
+
 class Reading(Protocol):
     """What a model makes of a story before it knows the cast."""
 

@@ -25,6 +25,11 @@ def data_home() -> Path:
     return home
 
 
+def database_files() -> list[Path]:
+    """With the two that SQLite keeps beside it."""
+    return [data_home() / f"{DATABASE_FILE}{ending}" for ending in ("", "-wal", "-shm")]
+
+
 def app_folder() -> Path:
     """Where `app.py`, `pages` and `db` are: inside the package when installed from a wheel, else in the checkout."""
     package = Path(__file__).resolve().parent

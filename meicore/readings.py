@@ -29,6 +29,11 @@ def is_finished(reading: Reading) -> bool:
     return reading.read_to >= len(reading.story.text)
 
 
+def reading_folder(root: Path, story: Story, reader: str) -> Path:
+    """Named after all that a reading depends on, so that other weights or another text never meet a stale one."""
+    return root / f"{_story_key(story)}-{_digest(reader)}"
+
+
 def read_once(model: Model, story: Story, progress: Progress) -> Reading:
     """For commands and the library, which share the app's readings and also work with no data folder."""
     try:
@@ -51,7 +56,7 @@ class Readings:
 
     def has(self, story: Story, reader: str) -> bool:
         """Whether it has been read to the end."""
-        folder = self._folder(story, reader)
+        folder = reading_folder(self._root, story, reader)
         held = self._held.get(folder)
         return (held is not None and is_finished(held)) or (folder / _FINISHED).exists()
 
@@ -60,7 +65,7 @@ class Readings:
         return bool(self._folders(story))
 
     def get(self, model: Model, story: Story, progress: Progress) -> Reading:
-        folder = self._folder(story, model.reader)
+        folder = reading_folder(self._root, story, model.reader)
         self._in_use.add(folder)
         try:
             reading = self._held.get(folder)
@@ -80,7 +85,7 @@ class Readings:
 
     def recall(self, model: Model, story: Story, *, afresh: bool = False) -> Reading | None:
         """As much as has been read. Of a story that is being read, `afresh` gets the very latest."""
-        folder = self._folder(story, model.reader)
+        folder = reading_folder(self._root, story, model.reader)
         with self._lock:
             reading = None if afresh else self._held.get(folder)
             if reading is None:
@@ -119,9 +124,6 @@ class Readings:
     def _hold(self, folder: Path, reading: Reading) -> None:
         others = [item for item in self._held.items() if item[0] != folder]
         self._held = dict([*others, (folder, reading)][-_HELD_IN_MEMORY:])
-
-    def _folder(self, story: Story, reader: str) -> Path:
-        return self._root / f"{_story_key(story)}-{_digest(reader)}"
 
     def _folders(self, story: Story) -> set[Path]:
         pattern = f"{_story_key(story)}-*"

@@ -89,6 +89,10 @@ class Entity:
     def __post_init__(self) -> None:
         if not self.name.strip():
             raise MeiError("An entity has an empty name. Give it a name or a description from the story.")
+        if isinstance(self.aliases, str) or isinstance(self.id, list | tuple):
+            raise MeiError(f"Give the other names of {self.name!r} as a list, as in aliases=['Miss Vale'].")
+        object.__setattr__(self, "aliases", tuple(self.aliases))
+        object.__setattr__(self, "pins", tuple(Span(*pin) for pin in self.pins))
         if not self.id:
             object.__setattr__(self, "id", self.name)
         if self.name.strip().upper() == NARRATOR_NAME:
@@ -151,9 +155,16 @@ class Annotation:
         return self.story.text
 
     @property
+    def cast_mentions(self) -> list[Mention]:
+        """Neither rejected nor someone else's, in reading order and the outer first."""
+        ids = {entity.id for entity in self.entities}
+        standing = (m for m in self.mentions if m.entity in ids and m.status != Status.REJECTED)
+        return sorted(standing, key=lambda mention: (mention.start, -mention.end))
+
+    @property
     def unmatched(self) -> tuple[Entity, ...]:
         """The entities that have no mention."""
-        found = {mention.entity for mention in self.mentions if mention.status != Status.REJECTED}
+        found = {mention.entity for mention in self.cast_mentions}
         return tuple(entity for entity in self.entities if entity.id not in found)
 
     def to_pandas(self) -> pd.DataFrame:

@@ -51,6 +51,8 @@ class Tagger:
             from meicore.formats.text import story_from_text
 
             story = story_from_text(story, "")
+        elif not isinstance(story, Story):
+            raise MeiError("Give the story's text, or a Story. `meicore.formats.read_story` makes one from a file.")
         cast = None if entities is None else make_cast(entities, narrator)
         _check_pins(story, cast or ())
         if self.model.english_only and (warning := english_warning(story)):

@@ -109,6 +109,26 @@ def test_a_windows_file_under_an_ascii_locale_comes_out_as_intact_utf8():
     assert (tagged.mentions[0].text, tagged.mentions[0].entity) == ("Zoë", "Zoë")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs links and permissions")
+def test_a_private_output_stays_private_and_a_link_to_it_stays_a_link():
+    Path("private.json").touch(0o600)
+    Path("link.json").symlink_to("private.json")
+    run("tag", "story.txt", "--model", "names", "-e", "Tom", "-o", "link.json")
+    assert names(Path("private.json").read_bytes()) == ["Tom"]
+    assert Path("private.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_dash_means_standard_input_or_output():
+    done = CliRunner().invoke(mei, ["cast", "-", "--model", "names", "-o", "-"], input=SAMPLE.text.encode())
+    assert "Pip" in done.stdout
+    assert not Path("-").exists()
+
+
+@pytest.mark.parametrize("command", ["", *get_command(mei).commands])
+def test_help_shows_no_value_after_a_flag(command):
+    assert "<bool>" not in run(*command.split(), "--help").stdout
+
+
 def test_a_failed_run_leaves_the_earlier_output_alone():
     Path("tags.json").write_text("earlier")
     result = run("tag", "story.txt", "-e", "Tom", "--encoder", "nowhere", "-o", "tags.json", status=1)
@@ -162,7 +182,8 @@ def test_evaluate_finds_the_benchmark_table_and_pins_only_when_asked():
         ("tag story.txt -o tags.xlsx", "choose with -f"),
         ("tag story.txt -f json -o ./story.txt", "is an input"),
         ("tag story.txt --cast gold.json -o gold.json", "is an input"),
-        ("evaluate story.txt", "line 1"),
+        ("evaluate story.txt", "no annotations"),
+        ("import .", "is a folder"),
         ("evaluate small.conll", "no gold to score"),
         ("evaluate gold.json --heatmap missing/heatmap.html", "Cannot write"),
     ],

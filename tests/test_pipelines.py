@@ -74,6 +74,18 @@ def test_a_wrong_setting_is_refused_when_the_component_is_added():
         pipeline(model="meira-x")
 
 
+def test_a_path_is_not_taken_for_a_story(tagger):
+    with pytest.raises(MeiError, match="read_story"):
+        tagger.tag(Path("novel.txt"), ["Ada"])
+
+
+def test_an_entity_takes_lists_and_never_makes_aliases_of_letters():
+    assert {Entity("Ada", aliases=["Miss Vale"], pins=[[0, 3]])} == {Entity("Ada", "", ("Miss Vale",), pins=((0, 3),))}
+    for mistake in ({"aliases": "Miss Vale"}, {"id": ["Miss Vale"]}):
+        with pytest.raises(MeiError, match="as a list"):
+            Entity("Ada", **mistake)
+
+
 def test_a_notebook_shows_nested_mentions_and_text_as_text():
     text = "<b>Ada</b> & her father ran"
     mentions = (

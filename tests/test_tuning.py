@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -22,7 +23,8 @@ from meicore.training.gold import Reviewed, gold_examples
 from meicore.training.holding_out import Scores, count_mentions, split_gold
 from meicore.work import Work
 from meicore.workspace import Workspace
-from meicore.workspace.tuning import Outcome, Source, Tuning
+from meicore.workspace.gold_sources import Source
+from meicore.workspace.tuning import Outcome, Tuning
 
 
 def train(*arguments):
@@ -55,7 +57,7 @@ def test_mei_train_learns_from_the_library_and_leaves_a_model_with_its_record(li
     result = train("--fast", "--epochs", "10")
 
     assert result.exit_code == 0
-    assert result.stderr.index("will take about") < result.stderr.index("Training")
+    assert result.stderr.index("will take about") < result.stderr.index("%")
     folder = library / "models" / "tuned-1"
     record, tuned = json.loads((folder / "tuning.json").read_text("utf-8")), meicore.load(folder).model
     assert [(gold["story"], gold["version"]) for gold in record["gold"]] == [
@@ -137,24 +139,26 @@ def test_neither_unreviewed_work_nor_a_stop_changes_the_weights(mei_home, tmp_pa
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     golds, steps = [gold_of(chapter(number)) for number in range(3)], []
 
-    def run(name, works, progress=no_progress):
-        Tuning([Source(work) for work in works], None, tmp_path / name, fast=True, epochs=1, encoder=None).run(
+    def run(output, works, progress=no_progress):
+        Tuning([Source(work) for work in works], None, output, fast=True, epochs=1, encoder=None).run(
             mei_home, progress
         )
-        return meicore.load(tmp_path / name).model.version
+        return meicore.load(output).model.version
 
     def stop_once(stage, done, total):
         steps.extend([done] * (stage == "Training"))
         if stage == "Training" and steps == [0, 1]:
             raise KeyboardInterrupt
 
-    first = run("first", [with_unreviewed(gold, "\n\nShe ran to the mill.", "Ada") for gold in golds])
+    (tmp_path / "first").mkdir()
+    monkeypatch.chdir(tmp_path / "first")
+    first = run(Path(), [with_unreviewed(gold, "\n\nShe ran to the mill.", "Ada") for gold in golds])
     others = [with_unreviewed(gold, "\n\nTom met her, and he laughed.", "Tobias") for gold in golds]
     with pytest.raises(KeyboardInterrupt):
-        run("second", others, stop_once)
+        run(tmp_path / "second", others, stop_once)
     assert not (tmp_path / "second").exists()
 
-    assert run("second", others, stop_once) == first != meicore.load("meira-h", fast=True).model.version
+    assert run(tmp_path / "second", others, stop_once) == first != meicore.load("meira-h", fast=True).model.version
     assert steps == [0, 1, 1, 2]
 
 

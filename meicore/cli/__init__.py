@@ -4,7 +4,7 @@ import gc
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from meicore.cli.app import app
 from meicore.cli.backup import backup, restore
@@ -22,7 +22,23 @@ from meicore.cli.train import train
 from meicore.errors import MeiError
 
 
+def _bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer would show `--fast <bool>`, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
+
 class _Commands(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -44,7 +60,7 @@ _RESEARCH = (evaluate, reproduce, compare_prompts, train)
 _LIBRARY = (import_, export, revise, backup, restore)
 for panel, commands in (("Tagging", _TAGGING), ("Scoring and training", _RESEARCH), ("The app's library", _LIBRARY)):
     for command in commands:
-        mei.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
+        mei.command(command.__name__.rstrip("_").replace("_", "-"), cls=_Command, rich_help_panel=panel)(command)
 
 
 def main() -> None:

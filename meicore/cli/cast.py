@@ -1,5 +1,9 @@
 """`mei cast`: a story's major entities, as a file that `mei tag --cast` reads."""
 
+from typing import Annotated
+
+import typer
+
 import meicore
 from meicore.cli import options
 from meicore.cli.options import Format
@@ -8,17 +12,21 @@ from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
 from meicore.readings import read_once
 from meicore.story import Annotation
+from meicore.tagger import DEFAULT_MODEL
 
 
 def cast(
     story_path: options.StoryPath,
-    model: options.ModelName = options.DEFAULT_MODEL,
+    model: options.ModelName = DEFAULT_MODEL,
     fast: options.Fast = False,
     encoder: options.EncoderFolder = None,
-    format_: options.OutputFormat = None,
+    format_: Annotated[
+        Format | None,
+        typer.Option("--format", "-f", case_sensitive=False, metavar="FORMAT", help="csv, or json, which keeps pins."),
+    ] = None,
     output: options.OutputPath = None,
 ) -> None:
-    """Suggest the story's major entities, for `mei tag --cast`. Writes CSV, or JSON, which also keeps their pins."""
+    """Suggest the story's major entities, as a table to edit and give to `mei tag --cast`."""
     from meicore.formats import cast as cast_table
     from meicore.formats import json
 

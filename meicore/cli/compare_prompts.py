@@ -13,22 +13,21 @@ from rich.table import Column, Table
 
 import meicore
 from meicore.cli import options
+from meicore.cli.gold import scorable_gold
 from meicore.cli.output import literal, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.cli.tokens import showing_tokens
 from meicore.errors import MeiError
-from meicore.evaluation.benchmark import find_benchmark, read_benchmark
-from meicore.evaluation.gold import MAJOR_ENTITIES, gold_mentions
+from meicore.evaluation.benchmark import find_benchmark
 from meicore.model import Model
 from meicore.tagger import LLM_PREFIX
 
 if TYPE_CHECKING:
-    from meicore.evaluation.corpus import GoldDocument
     from meicore.llm.comparison import Trial
 
 
 def compare_prompts(
-    paths: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Gold files or folders, as for evaluate.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="GOLD", help="Gold files or folders, as for evaluate.")],
     model: Annotated[str, typer.Option("--model", metavar="llm:MODEL", help="The LLM to score.")],
     base_url: options.BaseUrl = None,
     coreference: Annotated[
@@ -42,7 +41,7 @@ def compare_prompts(
     """Score an LLM under every prompt, beside MEIRa-H: the paper's Tables 5 and 6."""
     if not model.startswith(LLM_PREFIX):
         raise MeiError(f"Prompts are compared for an LLM. Name it as {LLM_PREFIX}MODEL.")
-    documents = _documents(paths)
+    documents = scorable_gold(paths, find_benchmark(paths))
     if coreference and not all(document.full for document in documents):
         raise MeiError("--coreference needs gold with every cluster, such as CoNLL. Our JSON holds only a cast.")
     from meicore.llm.comparison import compare
@@ -60,19 +59,6 @@ def compare_prompts(
     if failed := [row["label"] for row in rows if row["untagged_passages"]]:
         notice(f"Passages were left untagged, and count as misses, in: {'; '.join(failed)}. Run again to retry them.")
         raise typer.Exit(1)
-
-
-def _documents(paths: list[Path]) -> list[GoldDocument]:
-    from meicore.evaluation.corpus import read_gold
-
-    table = find_benchmark(paths)
-    documents = read_gold(paths, read_benchmark(table) if table else {}, MAJOR_ENTITIES)
-    scorable = [document for document in documents if gold_mentions(document.gold)]
-    if not scorable:
-        raise MeiError("There is no gold to score. Give reviewed gold from the app, or a coreference corpus.")
-    listed = sum(document.in_benchmark for document in scorable)
-    notice(f"Documents with gold: {len(scorable)} of {len(documents)}. With the paper's own entities: {listed}.")
-    return scorable
 
 
 def _trials(*, coreference: bool) -> list[Trial]:

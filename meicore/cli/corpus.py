@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from meicore.cli.output import check_output, listed, make_folder, notice
-from meicore.cli.progress import progress_bar
+from meicore.cli.progress import log, progress_bar
 from meicore.corpus.casts import CastChoice, Casts, read_casts
 from meicore.corpus.folder import SUMMARY, Corpus, find_corpus
 from meicore.corpus.run import Crew, Run
@@ -39,7 +39,7 @@ def tag_folder(
         raise MeiError(f"{summary} is where a story's result goes. Choose another name for the summary.")
     _introduce(corpus, casts)
     with progress_bar() as progress:
-        run = Run(corpus, casts, setup, progress, _report)
+        run = Run(corpus, casts, setup, progress, _Log())
         try:
             run.tag(crew)
         finally:
@@ -76,8 +76,16 @@ def _introduce(corpus: Corpus, casts: Casts) -> None:
         notice(f"No cast was given, so one is suggested, for {listed(uncast)}.")
 
 
-def _report(row: Row) -> None:
-    if row.error:
-        notice(f"Error: {row.story}: {row.error}")
-    elif row.status == State.TAGGED and row.facts and row.facts.warnings:
-        notice(f"{row.story}: {row.facts.warnings}")
+class _Log:
+    """A line as each story begins and ends. Those finished by an earlier run only count."""
+
+    def begun(self, story: str) -> None:
+        log(f"Starting {story}")
+
+    def settled(self, row: Row, done: int, total: int) -> None:
+        count = f"[{done:,}/{total:,}]"
+        if row.error:
+            log(f"{count} Error: {row.story}: {row.error}")
+        elif row.status == State.TAGGED and (facts := row.facts):
+            figures = f"{facts.mentions:,} mentions in {facts.words:,} words, {facts.seconds:,.0f} s"
+            log(f"{count} Tagged {row.story}: {figures}. {facts.warnings}".rstrip())

@@ -11,16 +11,17 @@ import typer
 
 import meicore
 from meicore.cli import options
+from meicore.cli.gold import scorable_gold
 from meicore.cli.heatmaps import Sweep, check_suffix, confirm_cost, sweep_of, write_heatmaps
 from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.cli.tokens import showing_tokens
 from meicore.errors import MeiError
-from meicore.evaluation.benchmark import TABLE_NAME, find_benchmark, read_benchmark
-from meicore.evaluation.gold import MAJOR_ENTITIES, MIN_MENTIONS, gold_mentions
+from meicore.evaluation.benchmark import TABLE_NAME, find_benchmark
+from meicore.evaluation.gold import MAJOR_ENTITIES
 from meicore.evaluation.honesty import UNTAGGED, reviewed_share
 from meicore.model import Model
-from meicore.tagger import LLM_PREFIX
+from meicore.tagger import DEFAULT_MODEL, LLM_PREFIX
 
 if TYPE_CHECKING:
     from meicore.evaluation.corpus import GoldDocument
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="GOLD...", help="Our JSON, CoNLL, CoNLL-U, brat, or folders of them.")
+        list[Path], typer.Argument(metavar="GOLD", help="Our JSON, CoNLL, CoNLL-U, brat, or folders of them.")
     ],
     model_names: Annotated[
         list[str] | None, typer.Option("--model", metavar="NAME", help=f"{options.MODEL_HELP} Repeat it to compare.")
@@ -64,14 +65,14 @@ def evaluate(
     encoder: options.EncoderFolder = None,
 ) -> None:
     """Score models or other tools' output against gold, by the paper's Macro-F1, Micro-F1 and error types."""
-    names = list(dict.fromkeys(model_names or ([] if predictions else [options.DEFAULT_MODEL])))
+    names = list(dict.fromkeys(model_names or ([] if predictions else [DEFAULT_MODEL])))
     if not names and (heatmap or pinned or given):
         raise MeiError("--heatmap, --pinned and --gold-mentions need a model to run. Add --model, or leave them out.")
     table = benchmark or find_benchmark(paths)
     check_suffix(heatmap)
     for output in (heatmap, errors):
         check_output(output, [*paths, *(predictions or ()), table])
-    documents = _scorable(_read_gold(paths, table, top, is_asked=bool(benchmark)))
+    documents = scorable_gold(paths, table, top, is_asked=bool(benchmark))
     models = _load(names, fast, encoder, base_url, strategy)
 
     from meicore.evaluation import report
@@ -127,29 +128,6 @@ def _load(
         else meicore.load(name, fast=fast, encoder=encoder).model
         for name in names
     ]
-
-
-def _read_gold(paths: list[Path], table: Path | None, top: int, *, is_asked: bool) -> list[GoldDocument]:
-    from meicore.evaluation.corpus import read_gold
-
-    documents = read_gold(paths, read_benchmark(table) if table else {}, top)
-    known = sum(document.in_benchmark for document in documents)
-    if known or is_asked:
-        notice(f"Using the entities and phrases of {table} for {known} of {len(documents)} documents.")
-    return documents
-
-
-def _scorable(documents: list[GoldDocument]) -> list[GoldDocument]:
-    empty = [document for document in documents if not gold_mentions(document.gold)]
-    reason = (
-        'JSON needs "checked" mentions inside its "reviewed" ranges, as when gold is saved in the app; '
-        f"other formats need an entity with {MIN_MENTIONS} mentions."
-    )
-    if len(empty) == len(documents):
-        raise MeiError(f"There is no gold to score. {reason}")
-    if empty:
-        notice(f"Left out, having no gold: {', '.join(document.gold.story.title for document in empty)}. {reason}")
-    return [document for document in documents if document not in empty]
 
 
 def _print(systems: Sequence[Sequence[Result]], setting: Record, described: str, *, as_json: bool) -> list[Record]:

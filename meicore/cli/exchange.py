@@ -14,7 +14,7 @@ from meicore.cli.options import Format
 from meicore.cli.output import check_output, listed, notice, write_output
 from meicore.errors import MeiError
 from meicore.formats.files import printable
-from meicore.paths import DATABASE_FILE, data_home
+from meicore.paths import data_home, database_files
 from meicore.tagger import MAX_CAST
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _CHOICES_LISTED = 20
 
 
 def import_(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Stories, our JSON, CoNLL, CoNLL-U or brat.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Stories, our JSON, CoNLL, CoNLL-U or brat.")],
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose desk takes the work, whatever the files say.")
     ] = None,
@@ -48,6 +48,8 @@ def import_(
         for path in (path for path in paths if path not in texts):
             name = options.as_typed(path.name)
             try:
+                if path.is_dir():
+                    raise MeiError(f"{path} is a folder. Name the files in it, as in {path / '*.json'}")
                 outcomes = importer.add(read_with_text(path), name, annotator and options.as_typed(annotator), top)
             except MeiError as error:
                 notice(f"Error: {error}" if name in str(error) else f"Error: {name}: {error}")
@@ -78,7 +80,7 @@ def export(
     if annotator is not None and gold is not None:
         raise MeiError("Give --annotator or --gold, not both: a gold version has its own annotator.")
     format_ = options.choose_format(format_, output, Format.JSON)
-    check_output(output, [data_home() / f"{DATABASE_FILE}{ending}" for ending in ("", "-wal", "-shm")])
+    check_output(output, database_files())
     with open_workspace() as workspace:
         record = find_story(workspace, title)
         version = _version(workspace, record, annotator, gold)

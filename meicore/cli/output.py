@@ -1,7 +1,7 @@
 """Results go to standard output or a file, as UTF-8 under any locale. All else goes to standard error."""
 
-import os
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from meicore.atomic import replace_file
 from meicore.errors import MeiError
 from meicore.formats.files import printable
 
@@ -39,8 +40,7 @@ def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
         if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
             raise MeiError(f"{path} is an input, and writing there would destroy it. Choose another name.")
         if not _is_stream(path):
-            with _draft_of(path) as draft:
-                draft.touch()
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
 
 def make_folder(path: Path) -> None:
@@ -56,30 +56,16 @@ def write_output(content: str | bytes, path: Path | None) -> None:
             raise MeiError("This format is not text, so a terminal cannot show it. Give a file name with -o.")
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
-        return
-    with _explaining_failure(path):
-        if _is_stream(path):
+    elif _is_stream(path):
+        with _explaining_failure(path):
             path.write_bytes(data)
-            return
-        with _draft_of(path) as draft:
-            draft.write_bytes(data)
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path.resolve())
+    else:
+        replace_file(path.resolve(), data)
 
 
 def _is_stream(path: Path) -> bool:
     """A pipe or a device must be written to, never replaced."""
     return path.exists() and not path.is_file()
-
-
-@contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    draft = path.resolve().with_name(f".mei-{os.getpid()}.tmp")
-    try:
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Progress on standard error: bars in a terminal, and an occasional line in a log."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +8,15 @@ from contextlib import contextmanager
 import rich.progress
 
 from meicore.cli.output import messages, notice
+from meicore.formats.files import printable
 from meicore.model import Progress
 
-_SECONDS_BETWEEN_LINES = 10
+SECONDS_BETWEEN_LINES = 60
+
+
+def log(message: str) -> None:
+    """A notice that, outside a terminal, says when."""
+    notice(message if messages.is_interactive else f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {message}")
 
 
 @contextmanager
@@ -18,7 +25,8 @@ def progress_bar() -> Iterator[Progress]:
     if not messages.is_interactive:
         yield _Lines()
         return
-    columns = (*rich.progress.Progress.get_default_columns(), rich.progress.TimeElapsedColumn())
+    _, *measures = rich.progress.Progress.get_default_columns()
+    columns = rich.progress.TextColumn("{task.description}", markup=False), *measures, rich.progress.TimeElapsedColumn()
     with rich.progress.Progress(*columns, console=messages, transient=True, redirect_stdout=False) as bars:
         yield _Bars(bars)
 
@@ -30,20 +38,19 @@ class _Bars:
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if stage not in self._tasks:
-            self._tasks[stage] = self._bars.add_task(stage, total=total, completed=done)
+            self._tasks[stage] = self._bars.add_task(printable(stage), total=total, completed=done)
         self._bars.update(self._tasks[stage], completed=done, total=total)
-        if done >= total:
-            # A stage may come again, for the next document, and its clock should start afresh.
-            self._bars.remove_task(self._tasks.pop(stage))
+        # Stages that began within this one are over, even if they failed.
+        stages = list(self._tasks)
+        for over in stages[stages.index(stage) + (done < total) :]:
+            self._bars.remove_task(self._tasks.pop(over))
 
 
 class _Lines:
     def __init__(self) -> None:
-        self._seen: set[str] = set()
-        self._last_line = 0.0
+        self._last_line = -math.inf
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if stage not in self._seen or time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
-            notice(f"{stage}: {100 * done // max(total, 1)}%")
-            self._seen.add(stage)
+        if done < total and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
+            log(f"{stage}, {100 * done // total}%")
             self._last_line = time.monotonic()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from meicore.cli import options
+from meicore.cli.exchange import open_workspace
 from meicore.cli.options import as_typed
 from meicore.cli.output import check_output, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
 from meicore.formats.files import printable
-from meicore.paths import DATABASE_FILE, data_home
+from meicore.paths import database_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +47,7 @@ def search(
     entity: Annotated[str, _option("The character: a name, or a part of one.", "--entity", "-e", metavar="NAME")],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[TAGGED]...", help="JSON from `mei tag`, or folders of it. With none, the library."),
+        typer.Argument(metavar="TAGGED", help="JSON from `mei tag`, or folders of it. With none, the library."),
     ] = None,
     chapters: Annotated[str | None, _option("A chapter's number, or a range such as 3-7.", metavar="RANGE")] = None,
     kind: Annotated[list[Kind] | None, _option("Only mentions of this kind. It may be repeated.")] = None,
@@ -70,7 +70,7 @@ def search(
 ) -> None:
     """Show every mention of a character in context, pronouns included, in tagged files or the whole library."""
     files, form = _files(paths or []), form or _form_of(output)
-    check_output(output, files or [data_home() / f"{DATABASE_FILE}{ending}" for ending in ("", "-wal", "-shm")])
+    check_output(output, files or database_files())
     filters: dict[str, Any] = {"chapters": _range(chapters), "kinds": kind or (), "place": place, "checked": checked}
     filters |= {"speaker": speaker and as_typed(speaker), "company": company and as_typed(company), "sort": sort}
     filters |= {"near": as_typed(near), "within": int(within) if within.isdecimal() else within}
@@ -128,10 +128,9 @@ def _in_files(files: list[Path], query: Query) -> Lines:
 
 
 def _in_library(query: Query) -> Lines:
-    from meicore.workspace import Workspace
     from meicore.workspace.exploring import Explorer
 
-    with closing(Workspace(data_home())) as workspace, progress_bar() as bar:
+    with open_workspace() as workspace, progress_bar() as bar:
         explorer = Explorer(workspace)
         if not explorer.casts(bar):
             raise MeiError("The library has no tagged story. Give files from `mei tag`, or add some with `mei import`.")

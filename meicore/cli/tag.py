@@ -15,13 +15,12 @@ from meicore.cli.progress import progress_bar
 from meicore.cli.terminal import show_highlighted
 from meicore.cli.tokens import showing_tokens
 from meicore.errors import MeiError
-from meicore.formats.files import MAX_FILE_BYTES, read_bytes
+from meicore.formats.files import read_bytes
 from meicore.story import Annotation, Entity, Story
-from meicore.tagger import make_cast
+from meicore.tagger import DEFAULT_MODEL, make_cast
 from meicore.work import Work
 
 _OPENING_CHARACTERS = 50
-_STANDARD_INPUT = Path("-")
 _FOR_A_FOLDER = "For a folder"
 
 
@@ -42,7 +41,7 @@ def tag(
         ),
     ] = None,
     narrator: Annotated[str | None, typer.Option(metavar="NAME", help='Who says "I" outside quotations.')] = None,
-    model: options.ModelName = options.DEFAULT_MODEL,
+    model: options.ModelName = DEFAULT_MODEL,
     fast: options.Fast = False,
     base_url: options.BaseUrl = None,
     strategy: options.Strategy = None,
@@ -61,7 +60,7 @@ def tag(
         typer.Option(metavar="FILE", help="CSV or Parquet, in place of summary.csv.", rich_help_panel=_FOR_A_FOLDER),
     ] = None,
 ) -> None:
-    """Find every mention of the chosen entities, or of the suggested cast when none is given: as JSON, CSV or CoNLL."""
+    """Find every mention of the chosen entities, or of the suggested cast when none is given."""
     from meicore.formats.outgoing import dumps
 
     names = [options.as_typed(name) for name in names or ()]
@@ -77,7 +76,9 @@ def tag(
     is_for_a_person = format_ is None and output is None and sys.stdout.isatty()
     format_ = options.choose_format(format_, output, Format.JSON)
     check_output(output, [story_path, cast_path])
-    story = _open_story(story_path)
+    if story_path is None and sys.stdin.isatty():
+        raise MeiError("There is no story to tag. Name a file or a folder, or pipe a story in.")
+    story = options.open_story(story_path or options.STANDARD_STREAM)
     if workers or scheduler or summary:
         raise MeiError("--workers, --scheduler and --summary are for a folder of stories. Give one, or leave them out.")
     cast = _given_cast(names, cast_path, narrator, story)
@@ -92,16 +93,6 @@ def tag(
     if result.untagged:
         _list_untagged(result)
         raise typer.Exit(1)
-
-
-def _open_story(path: Path | None) -> Story:
-    from meicore.formats import read_story
-
-    if path and path != _STANDARD_INPUT:
-        return options.open_story(path)
-    if path is None and sys.stdin.isatty():
-        raise MeiError("There is no story to tag. Name a file or a folder, or pipe a story in.")
-    return read_story(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "Standard input")
 
 
 def _given_cast(names: list[str], path: Path | None, narrator: str | None, story: Story) -> Sequence[Entity] | None:

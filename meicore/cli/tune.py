@@ -6,16 +6,16 @@ from pathlib import Path
 
 from meicore.cli.exchange import find_story, open_workspace
 from meicore.cli.options import as_typed
-from meicore.cli.output import notice, write_output
+from meicore.cli.output import listed, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
 from meicore.formats.files import printable
 from meicore.paths import data_home
 from meicore.training.gold import Reviewed
 from meicore.training.holding_out import count_mentions
-from meicore.workspace.tuning import EPOCHS, Outcome, Source, Tuning, file_gold, library_gold, model_folder
+from meicore.workspace.gold_sources import Source, file_gold, library_gold
+from meicore.workspace.tuning import EPOCHS, Outcome, Tuning, model_folder
 
-_PARTS_LISTED = 6
 _FEW_MENTIONS = 1_000
 
 
@@ -63,9 +63,7 @@ def fine_tune(
 
 
 def _described(golds: Sequence[Reviewed]) -> str:
-    titles = ", ".join(f"“{gold.story.title}”" for gold in golds[:_PARTS_LISTED])
-    more = f" and {len(golds) - _PARTS_LISTED:,} more" if golds[_PARTS_LISTED:] else ""
-    return f"{count_mentions(golds):,} mentions in {titles}{more}"
+    return f"{count_mentions(golds):,} mentions in {listed([f'“{gold.story.title}”' for gold in golds])}"
 
 
 def _duration(seconds: float) -> str:
@@ -85,7 +83,7 @@ def _verdict(tuning: Tuning, outcome: Outcome) -> list[str]:
     verdict = (
         f"The new model is better than {tuning.base.name} on the held-out gold."
         if outcome.is_better
-        else f"The new model is no better than {tuning.base.name} on the held-out gold. Keep to that, or add more gold."
+        else f"The new model is not clearly better on the held-out gold. Keep to {tuning.base.name}, or add more gold."
     )
     doubt = f"With only {mentions} mentions held out, a difference of a few points may be chance."
     return [verdict, doubt] if mentions < _FEW_MENTIONS else [verdict]

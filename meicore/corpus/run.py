@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import Protocol
 
 from meicore.atomic import replace_file
 from meicore.corpus import receipts
@@ -17,12 +18,16 @@ Crew = Callable[[Setup, Iterable[Order], Progress], Iterable[Outcome]]
 """Takes orders as it has room for them, and gives back their outcomes in any order."""
 
 
+class Diary(Protocol):
+    def begun(self, story: str) -> None: ...
+
+    def settled(self, row: Row, done: int, total: int) -> None: ...
+
+
 class Run:
-    def __init__(
-        self, corpus: Corpus, casts: Casts, setup: Setup, progress: Progress, on_row: Callable[[Row], None]
-    ) -> None:
+    def __init__(self, corpus: Corpus, casts: Casts, setup: Setup, progress: Progress, diary: Diary) -> None:
         self._corpus, self._casts, self._setup = corpus, casts, setup.pinned()
-        self._progress, self._on_row = progress, on_row
+        self._progress, self._diary = progress, diary
         self._settled: dict[str, Row] = {}
         self._made_from: dict[str, str] = {}
 
@@ -51,6 +56,7 @@ class Run:
                 self._settle(Row(story, State.SKIPPED, as_text(source.result), facts))
             else:
                 self._made_from[story] = made_from
+                self._diary.begun(story)
                 yield order
 
     def _keep(self, outcome: Outcome) -> Row:
@@ -69,7 +75,7 @@ class Run:
 
     def _settle(self, row: Row) -> None:
         self._settled[row.story] = row
-        self._on_row(row)
+        self._diary.settled(row, len(self._settled), len(self._corpus.stories))
         self._show_progress()
 
     def _show_progress(self) -> None:

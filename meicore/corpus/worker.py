@@ -17,13 +17,14 @@ from typing import Self
 from meicore.errors import MeiError
 from meicore.formats import read_story
 from meicore.formats.outgoing import Format, dumps
-from meicore.model import Progress, no_progress
+from meicore.model import Progress, about, no_progress
 from meicore.story import Annotation, Entity, Story
 from meicore.tagger import Tagger, load
 from meicore.text.ranges import told
 from meicore.version import VERSION
 from meicore.work import Work
 
+_WARM_UP = Story("The encoder loads when it first reads.")
 # A worker with several threads still holds one model, and one story in memory.
 _one_at_a_time = Lock()
 
@@ -82,7 +83,8 @@ class Outcome:
 
 
 def in_this_process(setup: Setup, orders: Iterable[Order], progress: Progress) -> Iterator[Outcome]:
-    return (carry_out(setup, order, progress) for order in orders)
+    setup.load().model.read(_WARM_UP, progress)  # so that a download shows its progress
+    return (carry_out(setup, order, about(order.story, progress)) for order in orders)
 
 
 def carry_out(setup: Setup, order: Order, progress: Progress = no_progress) -> Outcome:
@@ -105,7 +107,7 @@ def _ready(setup: Setup) -> Tagger:
             f"A worker on {socket.gethostname()} has {_maker(tagger)}, and this run needs {setup.maker}. "
             "Give the workers the same release and settings, and start them again."
         )
-    tagger.model.read(Story("The encoder loads when it first reads."))
+    tagger.model.read(_WARM_UP)
     return tagger
 
 

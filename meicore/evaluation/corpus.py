@@ -7,7 +7,7 @@ from typing import NamedTuple
 from meicore.errors import MeiError
 from meicore.evaluation.benchmark import Benchmark, as_listed
 from meicore.evaluation.gold import major_entities
-from meicore.formats import conll
+from meicore.formats import STORY_SUFFIXES, conll
 from meicore.formats.incoming import read_clusters, read_ours, read_with_text
 from meicore.story import Annotation
 from meicore.work import Origin, Work
@@ -50,7 +50,11 @@ def annotation_files(path: Path) -> list[Path]:
 def read_annotations(file: Path) -> Work | list[Annotation]:
     """Our JSON, or each document's clusters. A file of no known kind is taken for CoNLL, which will name the line."""
     data = read_with_text(file)
-    return read_ours(data, file.name) or read_clusters(data, file.name) or conll.loads(data, file.name)
+    if content := read_ours(data, file.name) or read_clusters(data, file.name):
+        return content
+    if file.suffix.lower() in {*STORY_SUFFIXES, ".csv"} and b"#begin document" not in data:
+        raise MeiError(f"{file.name} has no annotations that can be scored. Give our JSON, CoNLL, CoNLL-U or brat.")
+    return conll.loads(data, file.name)
 
 
 def _documents(file: Path, dataset: str, benchmark: Benchmark, top: int) -> Iterator[GoldDocument]:

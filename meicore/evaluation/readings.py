@@ -1,13 +1,11 @@
 """Read gold documents for a model under test, which is told nothing of who anyone is."""
 
-import hashlib
-from collections.abc import Sequence
 from pathlib import Path
 
 from meicore.evaluation.gold import gold_spans
 from meicore.model import Model, Progress, Reading, no_progress
-from meicore.readings import read_once
-from meicore.story import Annotation, Span, Story
+from meicore.readings import read_once, reading_folder
+from meicore.story import Annotation
 
 
 def read_for_scoring(
@@ -22,10 +20,5 @@ def read_for_scoring(
     if gold_mentions:
         return model.read(gold.story, progress, spans=gold_spans(gold))
     if cache:
-        return model.read(gold.story, progress, folder=reading_folder(cache, model, gold.story))
+        return model.read(gold.story, progress, folder=reading_folder(cache, gold.story, model.reader))
     return read_once(model, gold.story, progress)
-
-
-def reading_folder(cache: Path, model: Model, story: Story, spans: Sequence[Span] | None = None) -> Path:
-    """Named after all that a reading depends on, so that other weights or another text never meet a stale one."""
-    return cache / hashlib.sha256(ascii((model.reader, story.text, story.excluded, spans)).encode()).hexdigest()[:24]

@@ -11,7 +11,7 @@ from meicore.evaluation.gold import cast_for
 from meicore.evaluation.honesty import caveats
 from meicore.evaluation.readings import read_for_scoring
 from meicore.evaluation.scores import Counts, Pair, score
-from meicore.model import Model, Progress, Reading, no_progress
+from meicore.model import Model, Progress, Reading, about, no_progress
 from meicore.story import Annotation
 
 _STAGE = "Scoring documents"
@@ -56,13 +56,14 @@ def evaluate(
     for done, document in enumerate(documents):
         progress(_STAGE, done, len(documents))
         readings: dict[str, Reading] = {}
+        own = about(document.gold.story.title, progress)
         for model in models:
             if model.reader not in readings:
                 readings[model.reader] = read_for_scoring(
-                    model, document.gold, gold_mentions=gold_mentions, cache=cache, progress=progress
+                    model, document.gold, gold_mentions=gold_mentions, cache=cache, progress=own
                 )
             reading = readings[model.reader]
-            yield run(model, reading, document, pinned=pinned, by_head=by_head, progress=progress), reading
+            yield run(model, reading, document, pinned=pinned, by_head=by_head, progress=own), reading
     progress(_STAGE, len(documents), len(documents))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 from meicore.formats.brat import pack
-from meicore.formats.tokens import cast_mentions, starting_in
+from meicore.formats.tokens import starting_in
 from meicore.story import Annotation, Mention, Span
 
 _ON_ONE_LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
@@ -15,7 +15,7 @@ _SETTINGS = "\n[relations]\n<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:
 
 def dumps(annotation: Annotation) -> str:
     """The .ann file alone, whose offsets point into the story's text."""
-    return "".join(_lines(annotation, cast_mentions(annotation), 0))
+    return "".join(_lines(annotation, annotation.cast_mentions, 0))
 
 
 def dump_archive(annotation: Annotation, passages: Sequence[Span] | None = None) -> bytes:
@@ -24,7 +24,7 @@ def dump_archive(annotation: Annotation, passages: Sequence[Span] | None = None)
     files = {
         "annotation.conf": "".join(f"{line}\n" for line in ["[entities]", *_types(annotation).values()]) + _SETTINGS
     }
-    mentions, text = cast_mentions(annotation), annotation.text
+    mentions, text = annotation.cast_mentions, annotation.text
     for number, passage in enumerate(p for p in passages or [Span(0, len(text))] if text[slice(*p)].strip()):
         name = f"{stem}-{number + 1}" if number else stem
         inside = [mention for mention in starting_in(mentions, passage) if mention.end <= passage.end]

@@ -53,10 +53,8 @@ def marked(text: str, span: Span, marks: Iterable[Mark], *, words: bool = False)
 def dumps(work: Work) -> str:
     annotation = work.annotation
     colours = [colour_of(*work.seats.get(e.id, (n, None))) for n, e in enumerate(annotation.entities, 1)]
-    story, cast = annotation.story, characters_of(annotation.entities)
+    story, cast, mentions = annotation.story, characters_of(annotation.entities), annotation.cast_mentions
     numbers: dict[str | None, int] = {character.id: number for number, character in enumerate(cast, 1)}
-    mentions = [m for m in annotation.mentions if m.entity in numbers and m.status != Status.REJECTED]
-    mentions.sort(key=lambda mention: mention.start)
     counts, (_, chapters) = Counter(m.entity for m in mentions), read_prose(story)
     marks = [(m.span, {"class": f"c{numbers[m.entity]}", "title": cast[numbers[m.entity] - 1].name}) for m in mentions]
     rules = "".join(

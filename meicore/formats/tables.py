@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TableFormat = Literal["csv", "xlsx"]
-MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 _WIDEST_COLUMN_PIXELS = 480
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from meicore.errors import MeiError
-from meicore.formats.tokens import cast_mentions
 from meicore.story import Annotation, Mention, Role, Span, Status
 from meicore.text import ranges
+from meicore.text.breaks import GAP
 
 _NAMESPACE = "http://www.tei-c.org/ns/1.0"
-_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]\s*")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -24,7 +23,7 @@ class _Mark(NamedTuple):
 
 def dumps(annotation: Annotation) -> str:
     ids: dict[str | None, str] = {entity.id: f"e{number}" for number, entity in enumerate(annotation.entities, 1)}
-    mentions = cast_mentions(annotation)
+    mentions = annotation.cast_mentions
     paragraphs = _paragraphs(annotation, mentions)
     marks = [
         *(_Mark(paragraph, "p", {}) for paragraph in paragraphs),
@@ -80,7 +79,7 @@ def _responsible(status: Status) -> str:
 def _paragraphs(annotation: Annotation, mentions: Sequence[Mention]) -> list[Span]:
     """Excluded matter is left out, and no paragraph ends inside a mention."""
     text = annotation.text
-    breaks = [*annotation.story.excluded, *(Span(*gap.span()) for gap in _BLANK_LINE.finditer(text))]
+    breaks = [*annotation.story.excluded, *(Span(*gap.span()) for gap in GAP.finditer(text))]
     told = [span for span in ranges.subtract(Span(0, len(text)), breaks) if text[slice(*span)].strip()]
     return ranges.merge([*told, *(mention.span for mention in mentions)])
 

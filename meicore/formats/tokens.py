@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from meicore.formats.files import printable
-from meicore.story import Annotation, Mention, Span, Status
+from meicore.story import Annotation, Mention, Span
 from meicore.text import ranges
 from meicore.text.words import sentence_starts, split_words
 
@@ -37,7 +37,7 @@ class Tokens:
         text, excluded = annotation.text, annotation.story.excluded
         self._text, self._passages = text, passages or [Span(0, len(text))]
         self._clusters: dict[str | None, int] = {entity.id: at for at, entity in enumerate(annotation.entities)}
-        self._mentions = cast_mentions(annotation)
+        self._mentions = annotation.cast_mentions
         split, spans = split_words(text, excluded), [*(m.span for m in self._mentions), *self._passages]
         cuts = sorted({*split.starts, *split.ends, *(edge for span in spans for edge in span)})
         self.words = [
@@ -87,13 +87,6 @@ class Tokens:
                 start = index
             depth += sum(bracket.opens - bracket.closes for bracket in brackets.get(index, ()))
         yield range(start, part.stop)
-
-
-def cast_mentions(annotation: Annotation) -> list[Mention]:
-    """The mentions that other tools' formats can hold, in reading order and the outer first."""
-    ids = {entity.id for entity in annotation.entities}
-    standing = (m for m in annotation.mentions if m.entity in ids and m.status != Status.REJECTED)
-    return sorted(standing, key=lambda mention: (mention.start, -mention.end))
 
 
 def starting_in(mentions: Sequence[Mention], passage: Span) -> Sequence[Mention]:

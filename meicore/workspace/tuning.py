@@ -1,33 +1,27 @@
 """Fine-tune a model on saved gold, and put the result where the app finds it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 import meicore
 from meicore.errors import MeiError
-from meicore.formats.incoming import read_with_text, read_work
 from meicore.model import Progress
-from meicore.store import StoryRecord
+from meicore.tagger import DEFAULT_MODEL
 from meicore.training.gold import Reviewed, gold_examples
 from meicore.training.holding_out import Scores, count_mentions, score_on, split_gold
-from meicore.work import Work
 from meicore.workspace.catalogue import is_shipped
-
-if TYPE_CHECKING:
-    from meicore.workspace.versions import Versions
+from meicore.workspace.gold_sources import Source
 
 RECORD_FILE = "tuning.json"
 EPOCHS = 4
@@ -39,12 +33,6 @@ _LEAST_GAIN = 0.5
 _MODEL_NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 
 
-class Source(NamedTuple):
-    work: Work
-    file: str | None = None
-    """None for gold from the library."""
-
-
 class Outcome(NamedTuple):
     before: Scores
     after: Scores
@@ -52,35 +40,6 @@ class Outcome(NamedTuple):
     @property
     def is_better(self) -> bool:
         return all(round(new - old, 1) >= _LEAST_GAIN for old, new in zip(self.before, self.after, strict=True))
-
-
-def library_gold(
-    versions: Versions, records: Sequence[StoryRecord], names: Collection[str], *, chosen: bool
-) -> list[Source]:
-    """Each story's latest gold, or its versions with those names. A sample's own gold counts only if `chosen`."""
-    sources, wanted = [], {name.casefold() for name in names}
-    for record in sorted(set(records)):
-        golds = [v for v in versions.golds(record) if chosen or not record.is_sample or (v.gold and v.gold.annotator)]
-        taken = [version for version in golds if version.name.casefold() in wanted] if wanted else golds[:1]
-        if chosen and not taken:
-            listed = ", ".join(f"“{version.name}”" for version in golds)
-            raise MeiError(
-                f"“{record.title}” has no gold of that name. Choose from {listed}."
-                if golds
-                else f"“{record.title}” has no saved gold. Review some of it in the app, and save that as gold."
-            )
-        sources += [Source(versions.work(record, version)) for version in taken]
-    found = {(source.work.origin.gold or "").casefold() for source in sources}
-    if missing := [name for name in names if name.casefold() not in found]:
-        raise MeiError(f"There is no gold called “{missing[0]}”. The app's Library lists each story's gold.")
-    return sources
-
-
-def file_gold(path: Path) -> list[Source]:
-    sources = [Source(incoming.work, path.name) for incoming in read_work(read_with_text(path), path.name)]
-    if not any(Reviewed.of(source.work).mentions for source in sources):
-        raise MeiError(f"{path.name} has no checked mention in a reviewed passage. Export a gold version instead.")
-    return sources
 
 
 def model_folder(home: Path, name: str | None) -> Path:
@@ -118,7 +77,7 @@ class Tuning:
 
         self.output, self._epochs, self._encoder = output, epochs, encoder
         self._start = start or shipped_weights(fast=fast)
-        self.base = meicore.load(start or "meira-h", fast=fast, encoder=encoder).model
+        self.base = meicore.load(start or DEFAULT_MODEL, fast=fast, encoder=encoder).model
         self.split = split_gold(golds, self.base.was_trained_on)
 
     @property
@@ -150,9 +109,9 @@ class Tuning:
             outcome = Outcome(*scores)
             record = json.dumps(self._record(tuned.version, outcome), indent=2, ensure_ascii=False)
             (draft / RECORD_FILE).write_text(record + "\n", encoding="utf-8", errors="replace")
-            if self.output.exists():
-                self.output.rmdir()
-            shutil.move(draft, self.output)
+            # An empty folder that is there already may be a link, a mount or the current one, so it is filled.
+            for part in sorted(draft.iterdir()) if self.output.exists() else [draft]:
+                shutil.move(part, self.output)
         return outcome
 
     def _record(self, version: str, outcome: Outcome) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from folders import results, summary, tag, tale, write, write_tales
 from typer.testing import CliRunner
 
 import meicore.corpus
-from meicore.cli import mei
+from meicore.cli import mei, progress
 from meicore.formats import json
 from meicore.samples import samples
 from meicore.tagger import Tagger
@@ -51,7 +52,7 @@ def test_casts_come_from_the_table_and_are_otherwise_suggested():
 
 def test_a_list_of_names_is_for_every_story():
     write("books/cast.txt", "Tom\nXyzzy\n")
-    assert "ada.txt: Nothing matched 'Xyzzy'" in tag("--cast", "books/cast.txt")
+    assert re.search("ada.txt: .* Nothing matched 'Xyzzy'", tag("--cast", "books/cast.txt"))
     assert sorted(results()) == ["ada.json", "clara.json"]
     assert cast_of("clara.json") == ["Tom", "Xyzzy"]
 
@@ -73,6 +74,25 @@ def test_bad_files_are_reported_and_the_others_are_kept(monkeypatch):
     assert list(results()) == ["clara.json"]
     assert "not a real EPUB" in summary("error")["broken.epub"]
     assert "ZeroDivisionError" in summary("error")["ada.txt"]
+
+
+def test_a_log_says_when_each_story_begins_and_ends(monkeypatch):
+    def logged():
+        return re.findall(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d  (.*)", tag("-e", "Tom"), re.MULTILINE)
+
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 10**6)
+    assert [line.partition(":")[0] for line in logged()] == [
+        "Tagging the stories, 0%",
+        "Starting ada.txt",
+        "[1/2] Tagged ada.txt",
+        "Starting clara.txt",
+        "[2/2] Tagged clara.txt",
+    ]
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    write("books/clara.txt", tale("Susan"))
+    again = logged()
+    assert "clara.txt: Reading the story, 0%" in again
+    assert not [line for line in again if "ada.txt" in line]
 
 
 def test_a_rerun_skips_what_is_finished_and_keeps_its_figures():

@@ -17,7 +17,6 @@ from meicore.evaluation.coreference import ConllScores, clusters_of, conll_score
 from meicore.evaluation.corpus import GoldDocument
 from meicore.evaluation.gold import cast_for, gold_mentions, gold_spans
 from meicore.evaluation.paper.plan import MAIN_ROWS, ROWS, Plan, Row
-from meicore.evaluation.readings import reading_folder
 from meicore.evaluation.report import Result, run
 from meicore.evaluation.sweep import sweep
 from meicore.meira.model import Meira, Reader
@@ -25,6 +24,7 @@ from meicore.meira.nodes import SPEAKER
 from meicore.meira.reading import MeiraReading
 from meicore.meira.shelf import Shelf
 from meicore.model import Model, Progress
+from meicore.readings import reading_folder
 
 _STAGE = "Scoring documents"
 _TIMED_RUNS = 3
@@ -80,7 +80,7 @@ class Runner:
 
     def _score(self, document: GoldDocument, dataset: str, findings: Findings) -> MeiraReading:
         story = document.gold.story
-        reading = self._meira.read(story, self._progress, folder=reading_folder(self._cache, self._meira, story))
+        reading = self._meira.read(story, self._progress, folder=reading_folder(self._cache, story, self._meira.reader))
         for row in ROWS:
             findings.results[row, dataset].append(self._run(row, reading, document))
         wanted = clusters_of(gold_mentions(document.full or document.gold))
@@ -95,7 +95,7 @@ class Runner:
     def _read_gold_mentions(self, document: GoldDocument) -> MeiraReading:
         """A model keeps no reading of given spans, so it is kept here."""
         story, spans = document.gold.story, gold_spans(document.gold)
-        shelf = Shelf(story, reading_folder(self._cache, self._meira, story, spans))
+        shelf = Shelf(story, reading_folder(self._cache, story, f"{self._meira.reader} {spans}"))
         if not (reading := shelf.whole()):
             shelf.finish(reading := self._meira.read(story, self._progress, spans=spans))
         return reading
