@@ -10,7 +10,8 @@ from statistics import fmean
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from meicore.story import Mention, Span
+from meicore.evaluation.gold import gold_mentions
+from meicore.story import Annotation, Mention, Span
 
 Clusters = Iterable[Iterable[Hashable]]
 """One document's clusters. A mention is any value that both sides agree on, such as its span."""
@@ -78,6 +79,13 @@ def conll_scores(gold_clusters: Clusters, predicted_clusters: Clusters) -> Conll
         b_cubed=Metric(recalled, len(wanted), precise, len(found)),
         ceaf=Metric(aligned, len(ours), aligned, len(theirs)),
     )
+
+
+def score_clusters(gold: Annotation, found: Iterable[list[Span]]) -> ConllScores:
+    """As in the paper, singletons are left out where the gold marks none."""
+    wanted = clusters_of(gold_mentions(gold))
+    smallest = min([2, *map(len, wanted)])
+    return conll_scores(wanted, [cluster for cluster in found if len(cluster) >= smallest])
 
 
 def clusters_of(mentions: Iterable[Mention]) -> list[list[Span]]:

@@ -1,7 +1,6 @@
 """Write TEI P5: the cast as a list of persons, mentions as <rs>, and speech as <said>."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -103,8 +102,7 @@ def _speeches(
 
 
 def _overlapping(spans: Sequence[Span], other: Span) -> Sequence[Span]:
-    first = bisect_right(spans, other.start, key=lambda span: span.end)
-    return spans[first : bisect_left(spans, other.end, key=lambda span: span.start)]
+    return spans[slice(*ranges.touched(spans, other))]
 
 
 def _fill(body: Element, text: str, marks: Sequence[_Mark]) -> None:

@@ -1,7 +1,7 @@
 """Carry the marks in an LLM's copy of a passage back to the story, whatever words it dropped, added or altered."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from unicodedata import normalize
@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel
 from meicore.llm.chat import BadReplyError, Fault
 from meicore.llm.script import Script, Tag, is_word, split_tokens
 from meicore.story import Span
+from meicore.text.ranges import touched
 
 BRACKET = re.compile(r"\[|\](?: ?\(#?[a-z_]*(?P<label>\d{0,6})\))?")
 """`[the miller](#2)`"""
@@ -70,27 +71,21 @@ class Copy:
 
     def span(self, copied: Span) -> Span | None:
         """Where a span of the copy stands in the story."""
-        first, last = _touched(self._copied, copied)
-        paired = [self._original[index] for index in range(first, last + 1) if index in self._original]
+        paired = [self._original[index] for index in range(*touched(self._copied, copied)) if index in self._original]
         if not paired or paired[-1] - paired[0] >= _LONGEST_MENTION:
             return None
         return Span(self.tokens[paired[0]].start, self.tokens[paired[-1]].end)
 
     def whole_tokens(self, span: Span) -> Span:
         """A span of the story, as it would come back from a perfect copy."""
-        first, last = _touched(self.tokens, span)
-        return Span(self.tokens[first].start, self.tokens[last].end) if first <= last else span
+        first, stop = touched(self.tokens, span)
+        return Span(self.tokens[first].start, self.tokens[stop - 1].end) if first < stop else span
 
     def _check(self) -> None:
         kept = set(self._original.values())
         lost = "".join("x" if at not in kept else " " for at, form in enumerate(self.forms) if is_word(form))
         if "x" * (_MOST_WORDS_LOST_IN_A_ROW + 1) in lost or lost.count("x") > _LARGEST_SHARE_LOST * len(lost):
             raise BadReplyError(Fault.STRAYED)
-
-
-def _touched(tokens: Sequence[Span], span: Span) -> tuple[int, int]:
-    first = bisect_right(tokens, span.start, key=lambda token: token.end)
-    return first, bisect_left(tokens, span.end, key=lambda token: token.start) - 1
 
 
 def _pairs(copy: list[str], original: list[str]) -> Iterator[tuple[int, int]]:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from meicore.evaluation.coreference import ConllScores, clusters_of, conll_scores
+from meicore.evaluation.coreference import ConllScores, score_clusters
 from meicore.evaluation.corpus import GoldDocument
 from meicore.evaluation.gold import cast_for, gold_mentions
 from meicore.evaluation.scores import Counts, macro_f1, micro_f1, score
 from meicore.llm.model import Llm
-from meicore.model import Model, Progress, Reading
-from meicore.story import Annotation, Span
+from meicore.model import Model, Progress, Reading, about
+from meicore.story import Span
 
 TABLE_5, TABLE_6, COREFERENCE = "Table 5: gold mentions", "Table 6: end to end", "Full coreference"
 
@@ -61,7 +61,7 @@ class _Tally:
             found: dict[int, list[Span]] = defaultdict(list)
             for span, cluster in tags:
                 found[cluster].append(span)
-            self.conll[document.dataset] += _conll(document.full or gold, list(found.values()))
+            self.conll[document.dataset] += score_clusters(document.full or gold, found.values())
         else:
             result = model.link(reading, cast_for(gold, pinned=pinned), progress=progress)
             self.counts[document.dataset].append(list(score(gold, result).values()))
@@ -90,8 +90,9 @@ def compare(
     tallies = [_Tally(trial, load(trial.strategy)) for trial in trials]
     for done, document in enumerate(documents):
         progress("Scoring documents", done, len(documents))
-        for tally, reading in _with_readings(tallies, document, progress):
-            tally.add(document, reading, progress, pinned=pinned)
+        own = about(document.gold.story.title, progress)
+        for tally, reading in _with_readings(tallies, document, own):
+            tally.add(document, reading, own, pinned=pinned)
     progress("Scoring documents", len(documents), len(documents))
     return [tally.row() for tally in tallies]
 
@@ -106,10 +107,3 @@ def _with_readings(
         if (key := (tally.model.reader, is_given)) not in readings:
             readings[key] = tally.model.read(document.gold.story, progress, spans=spans if is_given else None)
         yield tally, readings[key]
-
-
-def _conll(gold: Annotation, found: list[list[Span]]) -> ConllScores:
-    """As in the paper, singletons are left out where the gold has none."""
-    wanted = clusters_of(gold_mentions(gold))
-    smallest = min(2, *map(len, wanted))
-    return conll_scores(wanted, [cluster for cluster in found if len(cluster) >= smallest])

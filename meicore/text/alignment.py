@@ -1,7 +1,7 @@
 """Find where the spans of one text stand in a corrected copy of it."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 from meicore.errors import MeiError
 from meicore.story import Span
+from meicore.text.ranges import touched
 
 MAX_CHANGED_WORDS = 20_000
 TYPO_WORDS = 3
@@ -33,19 +34,19 @@ class Alignment:
 
     def phrase(self, span: Span) -> Span | None:
         """The same words as they are now spelt, or None if they are gone or have become others."""
-        first, last = self._paired_in(span)
-        if first > last:
+        first, stop = touched(self._before, span)
+        if first >= stop:
             return None
         wording = self.old[slice(*span)]
-        moved = self._whole_words(span, Span(self._within(first, span.start), self._within(last, span.end)))
+        moved = self._whole_words(span, Span(self._within(first, span.start), self._within(stop - 1, span.end)))
         moved = self._as_worded(wording, moved)
         return moved if moved.start < moved.end and _alike(wording, self.new[slice(*moved)]) else None
 
     def passage(self, span: Span) -> Span | None:
         """The same stretch of the story, or None if none of its words is left. Passages that touched still touch."""
-        first, last = self._paired_in(span)
+        first, stop = touched(self._before, span)
         start, end = self.position(span.start), self.position(span.end)
-        return Span(start, end) if first <= last and start < end else None
+        return Span(start, end) if first < stop and start < end else None
 
     def position(self, offset: int) -> int:
         if offset in (0, len(self.old)):
@@ -56,10 +57,6 @@ class Alignment:
         beyond = offset - self._before[index].end
         limit = self._after[index + 1].start if index + 1 < len(self._after) else len(self.new)
         return min(self._after[index].end + beyond, limit) if beyond > 0 else self._within(index, offset)
-
-    def _paired_in(self, span: Span) -> tuple[int, int]:
-        first = bisect_right(self._before, span.start, key=lambda token: token.end)
-        return first, bisect_left(self._before, span.end, key=lambda token: token.start) - 1
 
     def _within(self, index: int, offset: int) -> int:
         before, after = self._before[index], self._after[index]

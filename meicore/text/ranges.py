@@ -30,11 +30,15 @@ def told(story: Story) -> list[Span]:
     return subtract(Span(0, len(story.text)), story.excluded)
 
 
+def touched(ordered: Sequence[Span], span: Span) -> tuple[int, int]:
+    """The index of the first that overlaps the span, and one past that of the last."""
+    first = bisect_right(ordered, span.start, key=lambda part: part.end)
+    return first, bisect_left(ordered, span.end, key=lambda part: part.start)
+
+
 def clipped(ordered: Sequence[Span], span: Span) -> list[Span]:
     """What lies of them within the span."""
-    first = bisect_right(ordered, span.start, key=lambda part: part.end)
-    stop = bisect_left(ordered, span.end, key=lambda part: part.start)
-    return [Span(max(start, span.start), min(end, span.end)) for start, end in ordered[first:stop]]
+    return [Span(max(start, span.start), min(end, span.end)) for start, end in ordered[slice(*touched(ordered, span))]]
 
 
 def trimmed(story: Story, spans: Iterable[Span]) -> Iterator[Span | None]:

@@ -13,9 +13,9 @@ from meicore.baselines import LINKERS, load_baseline
 from meicore.baselines.clustering import cluster, mention_clusters
 from meicore.baselines.plain import link_hybrid, link_static
 from meicore.baselines.task import detected, set_task
-from meicore.evaluation.coreference import ConllScores, clusters_of, conll_scores
+from meicore.evaluation.coreference import ConllScores, score_clusters
 from meicore.evaluation.corpus import GoldDocument
-from meicore.evaluation.gold import cast_for, gold_mentions, gold_spans
+from meicore.evaluation.gold import cast_for, gold_spans
 from meicore.evaluation.paper.plan import MAIN_ROWS, ROWS, Plan, Row
 from meicore.evaluation.report import Result, run
 from meicore.evaluation.sweep import sweep
@@ -23,7 +23,7 @@ from meicore.meira.model import Meira, Reader
 from meicore.meira.nodes import SPEAKER
 from meicore.meira.reading import MeiraReading
 from meicore.meira.shelf import Shelf
-from meicore.model import Model, Progress
+from meicore.model import Model, Progress, about
 from meicore.readings import reading_folder
 
 _STAGE = "Scoring documents"
@@ -80,13 +80,11 @@ class Runner:
 
     def _score(self, document: GoldDocument, dataset: str, findings: Findings) -> MeiraReading:
         story = document.gold.story
-        reading = self._meira.read(story, self._progress, folder=reading_folder(self._cache, story, self._meira.reader))
+        folder = reading_folder(self._cache, story, self._meira.reader)
+        reading = self._meira.read(story, about(story.title, self._progress), folder=folder)
         for row in ROWS:
             findings.results[row, dataset].append(self._run(row, reading, document))
-        wanted = clusters_of(gold_mentions(document.full or document.gold))
-        # FantasyCoref marks no singletons, and a system is not scored on what its corpus never asks for.
-        least = min(2, *map(len, wanted))
-        findings.clustering[dataset] += conll_scores(wanted, [c for c in mention_clusters(reading) if len(c) >= least])
+        findings.clustering[dataset] += score_clusters(document.full or document.gold, mention_clusters(reading))
         return reading
 
     def _run(self, row: Row, reading: MeiraReading, document: GoldDocument) -> Result:
