@@ -129,6 +129,22 @@ def test_help_shows_no_value_after_a_flag(command):
     assert "<bool>" not in run(*command.split(), "--help").stdout
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_explained():
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(
+            [*MEI, "tag", "sample.txt", "--model", "names"], stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith(b"Error: Cannot write the result")
+
+
+def test_a_search_of_several_stories_says_which_one_has_the_mentions():
+    run("tag", "story.txt", "--model", "names", "-e", "Tom", "-o", "other.json")
+    assert run("search", "gold.json", "other.json", "-e", "Pip").stdout.startswith(SAMPLE.story.title)
+    assert SAMPLE.story.title not in run("search", "gold.json", "-e", "Pip").stdout
+
+
 def test_a_failed_run_leaves_the_earlier_output_alone():
     Path("tags.json").write_text("earlier")
     result = run("tag", "story.txt", "-e", "Tom", "--encoder", "nowhere", "-o", "tags.json", status=1)

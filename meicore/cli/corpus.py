@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from meicore.cli.output import check_output, listed, make_folder, notice
+from meicore.cli.output import check_output, error_in, listed, make_folder, notice
 from meicore.cli.progress import log, progress_bar
 from meicore.corpus.casts import CastChoice, Casts, read_casts
 from meicore.corpus.folder import SUMMARY, Corpus, find_corpus
@@ -85,7 +85,7 @@ class _Log:
     def settled(self, row: Row, done: int, total: int) -> None:
         count = f"[{done:,}/{total:,}]"
         if row.error:
-            log(f"{count} Error: {row.story}: {row.error}")
+            log(f"{count} {error_in(row.story, row.error)}")
         elif row.status == State.TAGGED and (facts := row.facts):
             figures = f"{facts.mentions:,} mentions in {facts.words:,} words, {facts.seconds:,.0f} s"
             log(f"{count} Tagged {row.story}: {figures}. {facts.warnings}".rstrip())

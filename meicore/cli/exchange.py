@@ -11,7 +11,7 @@ import typer
 
 from meicore.cli import options
 from meicore.cli.options import Format
-from meicore.cli.output import check_output, listed, notice, write_output
+from meicore.cli.output import check_output, error_in, listed, notice, write_output
 from meicore.errors import MeiError
 from meicore.formats.files import printable
 from meicore.paths import data_home, database_files
@@ -52,7 +52,7 @@ def import_(
                     raise MeiError(f"{path} is a folder. Name the files in it, as in {path / '*.json'}")
                 outcomes = importer.add(read_with_text(path), name, annotator and options.as_typed(annotator), top)
             except MeiError as error:
-                notice(f"Error: {error}" if name in str(error) else f"Error: {name}: {error}")
+                notice(error_in(name, error))
                 failures += 1
                 continue
             _print([line for o in outcomes for line in (f"{name}: {o.summary}", *(f"  {r}" for r in o.remarks))])

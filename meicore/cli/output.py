@@ -30,6 +30,11 @@ def listed(items: Sequence[str], most: int = 5) -> str:
     return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def error_in(name: str, error: object) -> str:
+    """Where there are many files, an error names its own, and once."""
+    return f"Error: {error}" if name in str(error) else f"Error: {name}: {error}"
+
+
 def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse now a path that `write_output` would fail on after the slow work, or that is one of the inputs."""
     if path is None:
@@ -54,13 +59,22 @@ def write_output(content: str | bytes, path: Path | None) -> None:
     if path is None:
         if isinstance(content, bytes) and sys.stdout.isatty():
             raise MeiError("This format is not text, so a terminal cannot show it. Give a file name with -o.")
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        _print(data)
     elif _is_stream(path):
         with _explaining_failure(path):
             path.write_bytes(data)
     else:
         replace_file(path.resolve(), data)
+
+
+def _print(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # Typer ends quietly, as `| head` expects
+    except OSError as error:
+        raise MeiError(f"Cannot write the result: {error.strerror}. Free some space, or send it elsewhere.") from None
 
 
 def _is_stream(path: Path) -> bool:

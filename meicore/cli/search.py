@@ -15,6 +15,7 @@ from meicore.cli.options import as_typed
 from meicore.cli.output import check_output, notice, write_output
 from meicore.cli.progress import progress_bar
 from meicore.errors import MeiError
+from meicore.evaluation.kinds import Kind
 from meicore.formats.files import printable
 from meicore.paths import database_files
 
@@ -31,12 +32,6 @@ class Form(StrEnum):
     TEXT = "text"
     CSV = "csv"
     XLSX = "xlsx"
-
-
-class Kind(StrEnum):
-    NAME = "name"
-    NOMINAL = "nominal"
-    PRONOUN = "pronoun"
 
 
 def _option(help_: str, *names: str, **settings: Any) -> Any:
@@ -81,7 +76,7 @@ def search(
     lines = _in_files(files, query) if files else _in_library(query)
     usual = _TEXT_CONTEXT if form == Form.TEXT else _TABLE_CONTEXT
     frame = lines.to_pandas(usual if context is None else context)
-    write_output(_written(frame, form, to_file=output is not None), output)
+    write_output(_written(frame, form, to_file=output is not None, of_one_story=len(files) == 1), output)
     unchecked = len(frame) - frame["checked"].sum()
     estimate = f" {unchecked:,} unchecked, and so the model’s estimate." if unchecked else ""
     notice(f"Mentions found: {len(frame):,}.{estimate}")
@@ -137,19 +132,18 @@ def _in_library(query: Query) -> Lines:
         return explorer.search(query)
 
 
-def _written(frame: pd.DataFrame, form: Form, *, to_file: bool) -> str | bytes:
+def _written(frame: pd.DataFrame, form: Form, *, to_file: bool, of_one_story: bool) -> str | bytes:
     from meicore.formats.tables import table_bytes, table_csv
 
     if form == Form.TEXT:
-        return _aligned(frame)
+        return _aligned(frame, frame["chapter"] if of_one_story else frame["story"] + ", " + frame["chapter"])
     if form == Form.XLSX:
         return table_bytes(frame, "xlsx")
     # A byte-order mark is for Excel, and would only trouble the next command in a pipe.
     return table_bytes(frame, "csv") if to_file else table_csv(frame)
 
 
-def _aligned(frame: pd.DataFrame) -> str:
-    places = frame["chapter"] if frame["story"].nunique() == 1 else frame["story"] + ", " + frame["chapter"]
+def _aligned(frame: pd.DataFrame, places: pd.Series[str]) -> str:
     place, left, middle = (max(map(len, column), default=0) for column in (places, frame["left"], frame["mention"]))
     middle = min(middle, _WIDEST_MENTION) + 2
     return "".join(
