@@ -15,7 +15,7 @@ from meicore.training.labelling.standoff import read_excerpts, read_labels
 
 # One of the paper's test sets holds the whole of this book.
 _LEFT_OUT = "11_alices_adventures_in_wonderland_brat"
-_ONE_HELD_OUT_IN = 6
+_ONE_HELD_OUT_IN = 8
 
 
 class Marking(Enum):

@@ -23,6 +23,8 @@ class Shelves(NamedTuple):
 
     novels: dict[str, str]
     tales: dict[str, str]
+    labelled: set[tuple[str, int]]
+    """The source and start of each passage that has labels."""
 
 
 def read_unlabelled(data: Path, labels: Path, corpora: Corpora) -> Shelves:
@@ -35,7 +37,8 @@ def read_unlabelled(data: Path, labels: Path, corpora: Corpora) -> Shelves:
         sources = (path.relative_to(data).as_posix() for path in paths)
         return {source: read_source(data / source) for source in sources if source not in avoided}
 
-    return Shelves(texts(usable_novels(data)), texts(sorted((data / "tales").glob("*.txt"))))
+    labelled = {(excerpt.source, excerpt.start) for excerpt in excerpts.values()}
+    return Shelves(texts(usable_novels(data)), texts(sorted((data / "tales").glob("*.txt"))), labelled)
 
 
 def plain_examples(shelves: Shelves, words: int) -> list[Example]:
@@ -62,7 +65,10 @@ def free_examples(shelves: Shelves, words: int) -> list[Example]:
 
 def _in_turn(shelves: Shelves, random: Random) -> Iterator[tuple[str, Span]]:
     """One passage from each novel, then another from each, so that long books do not crowd out the rest."""
-    books = [[(source, span) for span in middle_passages(text)] for source, text in shelves.novels.items()]
+    books = [
+        [(source, span) for span in middle_passages(text) if (source, span.start) not in shelves.labelled]
+        for source, text in shelves.novels.items()
+    ]
     for passages in books:
         random.shuffle(passages)
     random.shuffle(books)
