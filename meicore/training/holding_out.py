@@ -12,6 +12,7 @@ from meicore.errors import MeiError
 from meicore.evaluation.scores import Counts, macro_f1, micro_f1, score
 from meicore.meira.familiar import fingerprint, is_familiar
 from meicore.model import Model, Progress
+from meicore.readings import reading_folder
 from meicore.story import Annotation, Chapter, Span, Story
 from meicore.text.chapters import chapter_spans, find_chapters
 from meicore.training.gold import Reviewed
@@ -64,7 +65,7 @@ def score_on(model: Model, held_out: Sequence[Reviewed], readings: Path, progres
     """The model is given typed names. Each entity is scored where it was reviewed."""
     documents = []
     for gold in held_out:
-        folder = readings / model.reader / f"{_checksum(repr(gold.story)):x}"
+        folder = reading_folder(readings, gold.story, model.reader)
         tagged = model.link(model.read(gold.story, progress, folder=folder), tuple(gold.ranges), progress=progress)
         documents.append(_counts(gold, tagged))
     return Scores(round(100 * macro_f1(documents), 1), round(100 * micro_f1(documents), 1))
