@@ -1,4 +1,4 @@
-"""Answers about a tagged story, as pandas frames. Begin with `book = index(annotation)`; docs/explore.md lists them."""
+"""Answers about a tagged story, as pandas frames. Begin with `book = index(annotation)`; see docs/reference.md."""
 
 from meicore.analysis.auditing import audit, draw_passages, methods_paragraph
 from meicore.analysis.book import Book

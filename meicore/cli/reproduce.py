@@ -21,7 +21,7 @@ _TITLE = "F1 across entity counts: pinned names"
 
 
 def reproduce(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="The folder of corpora; see docs/evaluation.md.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="The folder of corpora; see docs/researchers.md.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the tables, JSON and figures go.")
     ] = Path("reproduction"),

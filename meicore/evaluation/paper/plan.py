@@ -79,4 +79,4 @@ def _by_rule(path: Path) -> list[GoldDocument]:
 
 def _require(data: Path, places: list[str]) -> None:
     if missing := [place for place in places if not (data / place).exists()]:
-        raise MeiError(f"{data} lacks {', '.join(missing)}. docs/evaluation.md says how to lay out the folder.")
+        raise MeiError(f"{data} lacks {', '.join(missing)}. docs/researchers.md says how to lay out the folder.")
