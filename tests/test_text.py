@@ -43,6 +43,11 @@ def test_typography_does_not_change_the_words():
     assert split_words("“I _don’t_—no,” said\r\nMr.\u00a0Vale.").forms == plain
 
 
+def test_a_word_that_looks_like_a_contraction_stays_whole():
+    forms = split_words("Wed, as was her wont. Id and cant: we'd wed.").forms
+    assert " ".join(forms) == "Wed , as was her wont . Id and cant : we 'd wed ."
+
+
 def test_excluded_matter_has_no_words():
     assert split_words("Title: Ada\nBea ran.", [Span(0, 11)]).forms == ["Bea", "ran", "."]
 

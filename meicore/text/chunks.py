@@ -18,6 +18,8 @@ _CHUNK = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATIONS = "Mr Mrs Ms Dr St Col Capt Gen Lt Sgt Rev Prof Hon Mme Mlle Messrs Esq"
+# spaCy takes these for contractions that have lost their apostrophe.
+_WHOLE_WORDS = frozenset({"cant", "hows", "id", "wed", "whys", "wont"})
 
 
 class Chunker(dict[str, int]):
@@ -65,7 +67,8 @@ def _special_cases() -> dict[str, list[dict[int | str, str]]]:
     titles = [form for short in _ABBREVIATIONS.split() for form in (f"{short}.", f"{short.upper()}.")]
     # spaCy takes `I.` for an initial, which would hide the pronoun in `said I.`
     ours = {form: [{"ORTH": form}] for form in titles} | {"I.": [{"ORTH": "I"}, {"ORTH": "."}]}
-    return {**English.Defaults.tokenizer_exceptions, **ours}
+    cases = {**English.Defaults.tokenizer_exceptions, **ours}
+    return {form: pieces for form, pieces in cases.items() if form.lower() not in _WHOLE_WORDS}
 
 
 @cache
