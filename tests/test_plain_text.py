@@ -73,6 +73,21 @@ def test_gutenberg_matter_is_excluded_and_the_text_kept_whole(text):
     assert told(story) == ["Ada", "ran."]
 
 
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (f"Title: Ada\nAuthor: Bea\n{START}\nAda ran.", "Ada"),
+        (f"Title: Ada, or\r\n       The Quay\r\n \r\n  Author: Bea\r\n{START}\r\nAda ran.", "Ada, or The Quay"),
+        (f"Title: {'Ada ran ' * 40}\n{START}\nAda ran.", "Ada ran " * 18 + "Ada…"),
+        (f"{START}\nTitle: a word in the story", "my-book"),
+        ("Title: a word in the story", "my-book"),
+    ],
+    ids=["plain", "wrapped", "too long for the library", "none in the header", "no header"],
+)
+def test_a_gutenberg_book_has_the_title_in_its_header(text, title):
+    assert read_story(text.encode(), "my-book.txt").title == title
+
+
 PROSE = "Ada came down to the quay before it was light, and found that Bea had been\nthere before her. It rained."
 
 

@@ -8,6 +8,7 @@ from meicore.errors import MeiError
 from meicore.formats.files import MAX_FILE_BYTES, decode, refuse_larger
 from meicore.formats.text import story_from_text
 from meicore.story import MAX_STORY_CHARACTERS, Story
+from meicore.text.matter import gutenberg
 
 MAX_STORY_BYTES = 4 * MAX_STORY_CHARACTERS
 _MARKDOWN, _HTML, _TEI = {".md", ".markdown"}, {".htm", ".html", ".xhtml"}, {".xml", ".tei"}
@@ -23,7 +24,6 @@ _UNREADABLE = {
 _ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+)?(html|tei)", re.IGNORECASE | re.DOTALL
 )
-_GUTENBERG_NUMBER = re.compile(r"(?:pg)?\d+(?:-[08])?")
 
 
 def read_story(data: bytes, filename: str) -> Story:
@@ -35,7 +35,7 @@ def read_story(data: bytes, filename: str) -> Story:
         return json.loads(data, name.name).story
     refuse_larger(data, MAX_FILE_BYTES, name.name)
     story = _read_packed(data, name) or _read_text(data, name)
-    return replace(story, title=story.title or _title(story, name.stem))
+    return replace(story, title=story.title or gutenberg.title(story) or name.stem)
 
 
 def _read_packed(data: bytes, name: PurePath) -> Story | None:
@@ -86,9 +86,3 @@ def _read_text(data: bytes, name: PurePath) -> Story:
 
         return markdown.read(data, name.name)
     return story_from_text(decode(data, name.name))
-
-
-def _title(story: Story, stem: str) -> str:
-    """Project Gutenberg names its files by number, and gives the title in the header."""
-    header = story.text[: story.excluded[0].end] if story.excluded and _GUTENBERG_NUMBER.fullmatch(stem) else ""
-    return title[1].strip() if (title := re.search(r"^Title: (.{1,150})", header, re.MULTILINE)) else stem

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from textwrap import shorten
 
-from meicore.story import Matter, Span
+from meicore.story import Matter, Span, Story
 from meicore.text.matter import kinds
 
 _MARKER = r"\*{{3}}\s?{}\sOF\s(?:THE|THIS)\sPROJECT\sGUTENBERG"
@@ -27,6 +28,8 @@ _NOTE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CAPTION = re.compile(r"\[Illustration\b(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}\]")
+_TITLE = re.compile(r"^Title:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+_LONGEST_TITLE = 150
 _CLOSING_NOTES = 0.03
 """A note in this last share of a book runs to its end."""
 
@@ -44,6 +47,13 @@ def find(text: str) -> Iterator[Matter]:
         is_closing = note.start() > (1 - _CLOSING_NOTES) * end and not note[0].endswith("]")
         yield Matter(Span(note.start(), end if is_closing else note.end()), kinds.NOTICE)
     yield from (Matter(Span(*caption.span()), kinds.CAPTIONS) for caption in _CAPTION.finditer(text))
+
+
+def title(story: Story) -> str:
+    """What its header gives, if anything. A title may go on in indented lines."""
+    end = next((span.end for span, kind in story.matter if kind == kinds.GUTENBERG_HEADER), 0)
+    match = _TITLE.search(story.text, 0, end)
+    return shorten(match[1], _LONGEST_TITLE, placeholder="…") if match else ""
 
 
 def _frames(text: str) -> Iterator[Matter]:
