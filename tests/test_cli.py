@@ -129,12 +129,15 @@ def test_help_shows_no_value_after_a_flag(command):
     assert "<bool>" not in run(*command.split(), "--help").stdout
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_behind_standard_output_is_explained():
-    with Path("/dev/full").open("wb") as full:
-        done = subprocess.run(
-            [*MEI, "tag", "sample.txt", "--model", "names"], stdout=full, stderr=subprocess.PIPE, check=False
-        )
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files with ulimit")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_disk_that_fills_behind_standard_output_is_explained(monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    Path("long.txt").write_text("Ada ran. " * 10)
+    limited = ["sh", "-c", 'ulimit -f 1; "$@" > tags.json', "sh"]
+    done = subprocess.run(
+        [*limited, *MEI, "tag", "long.txt", "-e", "Ada", "--model", "names"], capture_output=True, check=False
+    )
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith(b"Error: Cannot write the result")
 

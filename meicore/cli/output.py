@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -68,12 +68,16 @@ def write_output(content: str | bytes, path: Path | None) -> None:
 
 
 def _print(data: bytes) -> None:
+    rest = memoryview(data)
     try:
-        sys.stdout.buffer.write(data)
+        while rest:  # with PYTHONUNBUFFERED, a write that fills the disk stops short and raises nothing
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise  # Typer ends quietly, as `| head` expects
     except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again on its way out, and complain
         raise MeiError(f"Cannot write the result: {error.strerror}. Free some space, or send it elsewhere.") from None
 
 
