@@ -104,8 +104,6 @@ class Evaluator:
         attempt = self._attempts.get(trial.key)
         if isinstance(attempt, _Leave | Halted) or (attempt and attempt.is_active):
             return attempt
-        if attempt:
-            self._sweeps.drop_request(trial.key)
         if attempt and attempt.result is None:
             return Halted(attempt.error)
         if attempt and isinstance(attempt.result, Cost):
@@ -116,7 +114,8 @@ class Evaluator:
         return _Leave(may_read)
 
     def _start(self, trial: Trial, leave: _Leave) -> Job[Ending]:
-        job = self._models.start(trial.record.revision_id, trial.key, partial(self._run, trial, leave))
+        work, on_end = partial(self._run, trial, leave), partial(self._sweeps.drop_request, trial.key)
+        job = self._models.start(trial.record.revision_id, trial.key, work, on_end)
         self._attempts[trial.key] = job
         return job
 

@@ -60,11 +60,17 @@ class Models:
         """Whether that model's reading of the story takes seconds at most, and so may start unasked."""
         return record.words <= QUICK_STORY_WORDS or self.has_read(story, self.catalogue.cast_model(name))
 
-    def start(self, revision_id: int, name: Hashable, work: Callable[[Progress], Result]) -> Job[Result]:
+    def start(
+        self,
+        revision_id: int,
+        name: Hashable,
+        work: Callable[[Progress], Result],
+        on_end: Callable[[], None] | None = None,
+    ) -> Job[Result]:
         """Queue work on a text. A job of that name that is still under way is returned instead."""
         record = self._record(revision_id)
         is_short = record is not None and record.words <= QUICK_STORY_WORDS
-        return self.jobs.add(revision_id, name, Job(work, Rank.QUICK if is_short else Rank.LONG))
+        return self.jobs.add(revision_id, name, Job(work, Rank.QUICK if is_short else Rank.LONG, on_end=on_end))
 
     def find(self, revision_id: int, name: Hashable) -> Job[Any] | None:
         """The latest such job. Only the most recent results are kept, and none outlasts a restart."""

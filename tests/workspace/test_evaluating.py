@@ -1,6 +1,7 @@
 """Trials of the name-matching model, which is real and quick, with a spy on what it is given."""
 
 from dataclasses import replace
+from threading import Event
 
 import pytest
 
@@ -139,6 +140,16 @@ def test_work_that_was_asked_for_goes_on_after_a_restart_unless_it_was_stopped(w
     restarted = Evaluator(reopen(load=lambda name: spy))
     assert [type(state) for state in settled(restarted, wanted, stopped)] == [Outcome, Unread]
     assert [path.suffix for path in (workspace.home / "sweeps").iterdir()] == [".json"]
+
+
+def test_a_job_that_was_stopped_from_the_list_of_jobs_stays_stopped_after_a_restart(workspace, reopen, new_trial, spy):
+    evaluator, trial, go_on = Evaluator(workspace), new_trial(TEXT + " Rain fell." * 4_000), Event()
+    workspace.models.start(trial.record.revision_id, "in the way", lambda progress: go_on.wait())
+    evaluator.allow(trial)
+    [job] = evaluator.states([trial])
+    job.stop()
+    go_on.set()
+    assert isinstance(settled(Evaluator(reopen(load=lambda name: spy)), trial), Unread)
 
 
 def test_an_agreed_cost_is_asked_for_again_after_a_restart(workspace, reopen, new_trial, spy):
