@@ -108,7 +108,9 @@ def test_the_heatmap_comes_as_a_table_or_as_an_image():
     run("evaluate", "gold.json", *NAMES, "--heatmap", "cells.csv")
     assert len(table("cells.csv")) == 4 + 2 + 3 + 4
     run("evaluate", "gold.json", *NAMES, "--heatmap", "cells.svg")
-    assert "the lighthouse (4)" in Path("cells.svg").read_text("utf-8")
+    svg = Path("cells.svg").read_text("utf-8")
+    assert "the lighthouse (4)" in svg
+    assert "<image" not in svg
 
 
 def test_a_heatmap_carries_its_cautions_and_comes_as_png():

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import plotly.graph_objects as go
 
-from meicore.charts.cells import without_bitmaps
 from meicore.charts.page import PNG_SCALE, html_page, on_paper
 from meicore.errors import MeiError
 
@@ -14,7 +13,7 @@ FigureFormat = Literal["svg", "png", "html"]
 
 
 def figure_bytes(figure: go.Figure, format_: FigureFormat) -> bytes:
-    """SVG is vector throughout. It and PNG are drawn by a browser of Chrome's family, which takes a few seconds."""
+    """SVG and PNG are drawn by a browser of Chrome's family, which takes a few seconds."""
     if format_ == "html":
         title = html.unescape(figure.layout.title.text or "Figure")
         return html_page(title, [("", figure)]).encode()
@@ -33,6 +32,6 @@ def figure_bytes(figure: go.Figure, format_: FigureFormat) -> bytes:
 
 def image_order(figure: go.Figure, format_: ImageFormat) -> tuple[go.Figure, dict[str, Any]]:
     """The figure and the options from which Plotly's script draws the image, in whichever browser."""
-    drawn = on_paper(without_bitmaps(figure) if format_ == "svg" else figure)
+    drawn = on_paper(figure)
     scale = PNG_SCALE if format_ == "png" else 1
     return drawn, {"format": format_, "width": drawn.layout.width, "height": drawn.layout.height, "scale": scale}
