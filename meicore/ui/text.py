@@ -15,6 +15,8 @@ from meicore.workspace import Desk, Sheet
 from meicore.workspace.outbox import Batch, Receipt, deliver
 
 _SCRIPTS = "spans outbox viewpoint passage marks selection edits moves commands bar menu rail editor input desk"
+_RECEIPT = "text-receipt"
+"""One for the tab, so that a desk which has just been replaced still learns what was stored."""
 
 # A component is one module, so its files are joined. Styles are not isolated: in a shadow root, selections go wrong.
 _component = st.components.v2.component(
@@ -28,11 +30,10 @@ _component = st.components.v2.component(
 
 def receive(desk: Desk) -> Receipt | None:
     """Store what the browser has sent. This runs with the page, not as a callback, which a rerun could cut short."""
-    key = _key(desk)
-    sent = st.session_state.get(key) or {}
-    receipt: Receipt | None = st.session_state.get(f"{key}-receipt")
+    sent = st.session_state.get(_key(desk)) or {}
+    receipt: Receipt | None = st.session_state.get(_RECEIPT)
     if sent.get("outbox") and (receipt is None or receipt.token != sent["outbox"]["token"]):
-        receipt = st.session_state[f"{key}-receipt"] = deliver(desk, Batch.model_validate(sent["outbox"]))
+        receipt = st.session_state[_RECEIPT] = deliver(desk, Batch.model_validate(sent["outbox"]))
     return receipt
 
 

@@ -89,6 +89,20 @@ def test_two_tabs_lose_nothing_and_see_each_others_work(open_desk, page, server)
     expect(page.locator('.mei-text mark[data-look="checked"]')).to_have_count(20)
 
 
+def test_an_edit_stays_with_its_annotator_when_another_tab_has_switched(open_desk, page, workspace):
+    desk, first = open_desk("Ada ran.", "Ada"), workspace.annotators()[0].name
+    workspace.switch_annotator("Noor")
+    try:
+        press(page, "ArrowRight", "2")
+        expect(page.get_by_text("Working as Noor")).to_be_visible()
+        assert [mention.entity for mention in desk.sheet().mentions()] == ["Bea"]
+        expect(page.locator(".mei-legend")).to_have_text("Nobody yet.")
+        # Or closing the tab would warn of unsaved work.
+        assert not [key for key in page.evaluate("Object.keys(sessionStorage)") if key.startswith("mei-outbox-")]
+    finally:
+        workspace.switch_annotator(first)
+
+
 @pytest.mark.parametrize(
     "fault",
     [locked_database, pytest.param(full_disk, marks=pytest.mark.skipif(sys.platform != "linux", reason="prlimit"))],

@@ -186,6 +186,7 @@ export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".mei-desk");
   // Streamlit may unmount the desk for a moment between two runs. It then comes back as it was.
   if (window.meiDesk?.data.desk !== data.desk) {
+    window.meiDesk?.outbox.acknowledge(data.receipt);
     window.meiDesk?.stop();
     window.meiDesk = new Desk(root, data);
   }
