@@ -43,14 +43,14 @@ def characters_of(entities: Sequence[Entity]) -> tuple[Character, ...]:
 
 
 def _mentions(annotation: Annotation, numbers: dict[str | None, int]) -> Array:
-    kept = [m for m in annotation.mentions if m.entity in numbers and m.status != Status.REJECTED]
+    kept = annotation.cast_mentions
     kinds = {text: KINDS.index(kind_of(text)) for text in {mention.text for mention in kept}}
     rows = np.zeros(len(kept), MENTION)
     rows["start"], rows["end"] = [m.start for m in kept], [m.end for m in kept]
     rows["character"], rows["kind"] = [numbers[m.entity] for m in kept], [kinds[m.text] for m in kept]
     rows["checked"] = [m.status != Status.SUGGESTED for m in kept]
     rows["confidence"] = np.where(rows["checked"], 1, np.array([m.confidence for m in kept], float))
-    return rows[np.lexsort((-rows["end"], rows["start"]))]
+    return rows
 
 
 def _chapters_at(chapters: Sequence[Section], offsets: Array) -> Array:

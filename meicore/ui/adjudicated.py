@@ -5,7 +5,8 @@ import streamlit as st
 from meicore.store import StoryRecord
 from meicore.ui import gold
 from meicore.ui.session import EVALUATE, go_to
-from meicore.ui.widgets import literal, reported
+from meicore.ui.widgets import reported
+from meicore.ui.wording import literal
 from meicore.workspace.adjudication import Adjudication
 
 _SAVED = "adjudicated-gold"

@@ -4,7 +4,8 @@ import streamlit as st
 
 from meicore.ui.once import once
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal
+from meicore.ui.widgets import attempt
+from meicore.ui.wording import literal
 
 
 def show() -> None:

@@ -5,7 +5,8 @@ import streamlit as st
 from meicore.formats import cast
 from meicore.model import Suggestion
 from meicore.store import StoryRecord
-from meicore.ui.widgets import attempt, counted, download
+from meicore.ui.widgets import attempt, download
+from meicore.ui.wording import counted
 from meicore.workspace import Desk, Sheet
 
 _UPLOADS = "cast-uploads"

@@ -12,8 +12,10 @@ from meicore.story import NARRATOR_NAME, Entity
 from meicore.ui import cast_files, namesakes, run_panel
 from meicore.ui.model_picker import reading_time
 from meicore.ui.once import once
+from meicore.ui.progress import refresh_after, watch
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal, refresh_after, watch
+from meicore.ui.widgets import attempt
+from meicore.ui.wording import literal
 from meicore.workspace import Desk, Sheet, cast
 from meicore.workspace.models import QUICK_STORY_WORDS
 

@@ -8,9 +8,9 @@ import streamlit as st
 from meicore.evaluation.agreement import Comparison
 from meicore.evaluation.matching import Ground
 from meicore.store import StoryRecord
-from meicore.ui import adjudicated, exchange, gold, settling
+from meicore.ui import adjudicated, gold, settling, uploads
 from meicore.ui.session import SETTINGS, choose_story, workspace
-from meicore.ui.widgets import counted, literal
+from meicore.ui.wording import counted, literal
 from meicore.workspace.adjudication import Adjudication
 from meicore.workspace.versions import Version
 
@@ -54,7 +54,7 @@ def _nothing_to_compare() -> None:
 
 
 def _invite() -> None:
-    exchange.upload("To compare with another annotator, import the JSON that they have downloaded")
+    uploads.upload("To compare with another annotator, import the JSON that they have downloaded")
     st.page_link(SETTINGS, label="Or let them work here under their own name", icon=":material/arrow_forward:")
 
 

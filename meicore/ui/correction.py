@@ -9,7 +9,8 @@ from meicore.store import StoryRecord
 from meicore.story import Span, Story
 from meicore.ui.excerpts import excerpt
 from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, download, reported
+from meicore.ui.widgets import download, reported
+from meicore.ui.wording import counted
 from meicore.workspace.carrying import Note
 from meicore.workspace.revising import occurrences, replaced
 

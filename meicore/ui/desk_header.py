@@ -5,9 +5,11 @@ import streamlit as st
 from meicore.store import StoryRecord
 from meicore.story import Span
 from meicore.text import ranges
-from meicore.ui import correction, exchange, gold
+from meicore.ui import correction, exports, gold
+from meicore.ui.progress import watch
 from meicore.ui.session import ANNOTATE, passage_query, workspace
-from meicore.ui.widgets import counted, literal, model_label, show_error, titled, watch
+from meicore.ui.widgets import show_error, titled
+from meicore.ui.wording import counted, literal, model_label
 from meicore.workspace import Desk, Sheet
 
 _LISTED_PASSAGES, _OPENING_WORDS = 20, 6
@@ -17,7 +19,7 @@ def show(record: StoryRecord, desk: Desk, sheet: Sheet, is_tagging: bool) -> Non
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="desk-header"):
         titled(record.title, _summary(record, sheet))
         correction.button(record, desk.story)
-        exchange.desk_downloads(record, desk)
+        exports.desk_downloads(record, desk)
         gold.versions(record, desk)
         gold.save_button(record, desk, sheet)
     _notices(record, desk, sheet, is_tagging)

@@ -12,7 +12,8 @@ from plotly.offline import get_plotlyjs
 
 from meicore.charts.export import ImageFormat, figure_bytes, image_order
 from meicore.formats.tables import table_bytes
-from meicore.ui.widgets import asset, file_stem
+from meicore.ui.widgets import asset
+from meicore.ui.wording import file_stem
 
 _ICON = ":material/download:"
 _USES = {

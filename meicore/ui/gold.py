@@ -5,9 +5,10 @@ from itertools import count
 import streamlit as st
 
 from meicore.store import GoldRecord, StoryRecord
-from meicore.ui.exchange import other_downloads, version_download
+from meicore.ui.exports import other_downloads, version_download
 from meicore.ui.session import COMPARE, EVALUATE, go_to, workspace
-from meicore.ui.widgets import attempt, counted, literal, local_time, reported, titled
+from meicore.ui.widgets import attempt, reported, titled
+from meicore.ui.wording import counted, literal, local_time
 from meicore.workspace import Desk, Sheet
 from meicore.workspace.versions import Version
 

@@ -8,9 +8,10 @@ from meicore.formats.text import story_from_text
 from meicore.samples import samples
 from meicore.store import StoryRecord
 from meicore.story import Annotation
-from meicore.ui import contents, exchange
+from meicore.ui import contents, uploads
 from meicore.ui.session import ANNOTATE, EVALUATE, go_to, workspace
-from meicore.ui.widgets import counted, literal, local_time, reported, titled
+from meicore.ui.widgets import reported, titled
+from meicore.ui.wording import counted, literal, local_time
 from meicore.workspace.workspace import MAX_TITLE_CHARACTERS
 
 _STORIES_SHOWN = 20
@@ -22,7 +23,7 @@ _samples = cache(samples)
 def add_story() -> None:
     st.header("Add a story", anchor=False)
     with st.container(gap="xsmall"):
-        exchange.upload("Upload books (TXT, Markdown, EPUB, DOCX, HTML, TEI, PDF) or annotators’ files")
+        uploads.upload("Upload books (TXT, Markdown, EPUB, DOCX, HTML, TEI, PDF) or annotators’ files")
     with st.form("paste", border=False):
         text = st.text_area("Or paste the text", height=170)
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from meicore.model import Cost
-from meicore.ui.widgets import literal
+from meicore.ui.wording import literal
 
 
 def confirmed(cost: Cost, key: str) -> bool:

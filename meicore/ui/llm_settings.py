@@ -19,7 +19,8 @@ from meicore.llm.settings import (
 )
 from meicore.ui import llm_usage
 from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, literal, reported
+from meicore.ui.widgets import reported
+from meicore.ui.wording import counted, literal
 
 _NOWHERE, _HERE, _SERVER = "No LLM", "In this app", "On a server"
 _ADDRESSES = {

@@ -5,8 +5,10 @@ from rich.filesize import decimal
 
 from meicore.tagger import DEFAULT_MODEL
 from meicore.ui.model_picker import SIZES, reading_time
+from meicore.ui.progress import refresh_after, show_progress
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal, refresh_after, show_progress
+from meicore.ui.widgets import attempt
+from meicore.ui.wording import literal
 from meicore.workspace.catalogue import sized
 
 _DEVICES = {"cpu": "the processor (CPU)", "cuda": "an NVIDIA GPU (CUDA)", "mps": "the Apple GPU (MPS)"}

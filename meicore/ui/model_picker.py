@@ -3,9 +3,10 @@
 import streamlit as st
 
 from meicore.story import Story
-from meicore.tagger import FAST_SUFFIX, LLM_PREFIX, MODELS
+from meicore.tagger import DEFAULT_MODEL, FAST_SUFFIX, LLM_PREFIX, MODELS
+from meicore.ui.progress import refresh_after
 from meicore.ui.session import workspace
-from meicore.ui.widgets import duration, literal, model_label, refresh_after
+from meicore.ui.wording import duration, literal, model_label
 from meicore.workspace.catalogue import is_shipped, sized
 
 SIZES = {False: "Accurate", True: "Fast"}
@@ -45,6 +46,14 @@ def pick_model(
     return kind
 
 
+def usual_model(story: Story | None) -> str:
+    """In the size chosen in Settings, unless only the other has read the story."""
+    models = workspace().models
+    prefers_fast = models.catalogue.prefers_fast()
+    sizes = [sized(DEFAULT_MODEL, fast=fast) for fast in (prefers_fast, not prefers_fast)]
+    return next((name for name in sizes if story and models.has_read(story, name)), sizes[0])
+
+
 def reading_time(name: str, words: int, story: Story | None) -> str | None:
     """None until the model has been timed on this computer."""
     models = workspace().models
@@ -61,17 +70,7 @@ def _begin(key: str, others: list[str], story: Story | None, initial: str | None
     if state.get(f"{key}-other") not in others:
         state[f"{key}-other"] = kind if kind in others else others[0]
     if f"{key}-fast" not in state:
-        state[f"{key}-fast"] = kind != initial if is_shipped(initial) else _usual_size(story)
-
-
-def _usual_size(story: Story | None) -> bool:
-    """The one chosen in Settings, unless only the other has read the story."""
-    models = workspace().models
-    preferred = models.catalogue.prefers_fast()
-    sizes = (preferred, not preferred)
-    return next(
-        (fast for fast in sizes if story and models.has_read(story, sized(_PROMINENT[0], fast=fast))), preferred
-    )
+        state[f"{key}-fast"] = (initial if is_shipped(initial) else usual_model(story)).endswith(FAST_SUFFIX)
 
 
 def _option(name: str) -> str:

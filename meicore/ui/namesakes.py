@@ -5,7 +5,8 @@ import streamlit as st
 from meicore.story import Entity
 from meicore.ui.excerpts import excerpt
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, counted, literal
+from meicore.ui.widgets import attempt
+from meicore.ui.wording import counted, literal
 from meicore.workspace import Desk
 
 _ASKING = "namesakes"

@@ -7,7 +7,8 @@ from meicore.tagger import LLM_PREFIX
 from meicore.ui import llm_consent, llm_usage
 from meicore.ui.model_picker import pick_model
 from meicore.ui.session import workspace
-from meicore.ui.widgets import literal, reported
+from meicore.ui.widgets import reported
+from meicore.ui.wording import literal
 from meicore.workspace import Desk, Sheet
 
 

@@ -10,7 +10,8 @@ from meicore.formats import csv
 from meicore.store import StoryRecord
 from meicore.ui.excerpts import excerpt
 from meicore.ui.once import once
-from meicore.ui.widgets import attempt, counted, download, literal
+from meicore.ui.widgets import attempt, download
+from meicore.ui.wording import counted, literal
 from meicore.workspace.adjudication import Adjudication
 
 _REACH, _LONG_REACH = 200, 1_500

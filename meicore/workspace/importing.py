@@ -12,12 +12,10 @@ from meicore.text import ranges
 from meicore.text.language import english_warning
 from meicore.work import Work
 from meicore.workspace.arrival import Arrival, Outcome
-from meicore.workspace.authorship import FIRST_ANNOTATOR, annotator_name
+from meicore.workspace.authorship import annotator_name
 from meicore.workspace.cast import MAX_NAME_CHARACTERS
 from meicore.workspace.recognising import Recogniser
 from meicore.workspace.versions import Versions
-
-__all__ = ["FIRST_ANNOTATOR", "Importer", "Outcome", "annotator_name"]
 
 
 class Importer:

@@ -13,10 +13,11 @@ from meicore.store.history import History
 from meicore.story import Annotation, Chapter, Story
 from meicore.text.language import english_warning
 from meicore.workspace.adjudication import Adjudication
+from meicore.workspace.authorship import FIRST_ANNOTATOR, annotator_name
 from meicore.workspace.carrying import Note
 from meicore.workspace.catalogue import Loader, load_model
 from meicore.workspace.desk import Desk
-from meicore.workspace.importing import FIRST_ANNOTATOR, Importer, annotator_name
+from meicore.workspace.importing import Importer
 from meicore.workspace.indexes import Indexes
 from meicore.workspace.models import Models
 from meicore.workspace.outlining import set_outline

@@ -3,14 +3,13 @@
 With MEI_SCREENSHOTS set to a folder, these tests save the pictures for the guide there.
 """
 
-import os
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import networkx as nx
 import pandas as pd
 import pytest
+from driving import screenshot
 from playwright.sync_api import expect
 from salt_house import SISTERS, shelve, tagged
 
@@ -71,13 +70,6 @@ def cells(page, row):
     return page.locator(".mei-table tr").filter(has=page.get_by_role("cell", name=row, exact=True)).first.locator("td")
 
 
-def screenshot(page, name):
-    if folder := os.environ.get("MEI_SCREENSHOTS"):
-        page.mouse.move(0, 0)
-        page.wait_for_timeout(2000)
-        page.screenshot(path=Path(folder) / f"explore-{name}.png")
-
-
 def test_five_questions_are_answered_without_code(explore, page):
     explore()
     expect(page.get_by_text("Counts are the model’s estimate").first).to_be_visible()
@@ -87,7 +79,7 @@ def test_five_questions_are_answered_without_code(explore, page):
     spoken = ["he", "he", "you", "Mr. Orrin", "he", "his", "You", "Mr. Orrin", "You", "you", "You", "your"]
     expect(page.locator(".words mark")).to_have_text(spoken)
     assert pd.read_excel(saved(page, "Excel"))["mention"].tolist() == spoken
-    screenshot(page, "concordance")
+    screenshot(page, "explore-concordance.png")
 
     open_tab(page, "Presence")
     expect(cells(page, "Captain Sayle").last).to_have_text("1, 2, 4, 6")
@@ -97,20 +89,20 @@ def test_five_questions_are_answered_without_code(explore, page):
     figure = saved(page, "SVG").read_text("utf-8")
     assert all(words in figure for words in (*SISTERS, "The Salt House. Counts are the model’s estimate."))
     assert saved(page, "PNG").read_bytes().startswith(b"\x89PNG")
-    screenshot(page, "presence")
+    screenshot(page, "explore-presence.png")
 
     open_tab(page, "Network")
     graph = nx.read_gexf(saved(page, "Download for Gephi"), relabel=True)
     assert list(graph) == SISTERS
     assert graph["Tabitha"]["Prue"]["weight"] == 5
-    screenshot(page, "network")
+    screenshot(page, "explore-network.png")
 
     open_tab(page, "Naming")
     choose(page, "Character", "Dinah")
     choose(page, "Compare before and after", "Chapter 5")
     expect(cells(page, "Dinah")).to_contain_text(["Dinah", "6", "6", "0"])
     expect(cells(page, "Mrs. Sayle")).to_contain_text(["Mrs. Sayle", "4", "0", "4", "Narration 3 · Ruth 1"])
-    screenshot(page, "naming")
+    screenshot(page, "explore-naming.png")
 
 
 def test_a_fixed_row_changes_every_count_and_leads_back_to_its_passage(explore, page):

@@ -4,6 +4,7 @@ import re
 
 import books
 import pytest
+from driving import button
 from playwright.sync_api import expect
 
 from meicore.formats import read_story
@@ -16,10 +17,6 @@ NOVEL = {f"{number}. {title}": texts * 6 for number, (title, texts) in enumerate
 def server(serve, tmp_path_factory):
     with serve(tmp_path_factory.mktemp("home")) as running:
         yield running
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
 
 
 def upload(page, files):

@@ -10,7 +10,8 @@ from meicore.store import StoryRecord
 from meicore.ui.contents import chapters, left_out, splitting
 from meicore.ui.contents.draft import Draft, draft_of
 from meicore.ui.session import ANNOTATE, go_to, workspace
-from meicore.ui.widgets import attempt, counted, titled
+from meicore.ui.widgets import attempt, titled
+from meicore.ui.wording import counted
 
 _PARAMETER = "contents"
 

@@ -13,7 +13,7 @@ from meicore.text.headings import LONGEST_TITLE, tidy
 from meicore.ui.contents.draft import Draft
 from meicore.ui.excerpts import excerpt
 from meicore.ui.once import once
-from meicore.ui.widgets import counted, literal
+from meicore.ui.wording import counted, literal
 
 _CONTEXT_CHARACTERS = 110
 _OPTION_CHARACTERS = 110

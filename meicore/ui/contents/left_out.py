@@ -9,7 +9,8 @@ from meicore.story import Span, Story
 from meicore.text import outline, ranges
 from meicore.text.matter import kinds
 from meicore.ui.contents.draft import Draft
-from meicore.ui.widgets import counted, titled
+from meicore.ui.widgets import titled
+from meicore.ui.wording import counted
 
 _MOST_LISTED_APART = 4
 _SHOWN_CHARACTERS = 30_000

@@ -6,7 +6,8 @@ from meicore.store import StoryRecord
 from meicore.text import outline
 from meicore.ui.contents.draft import Draft
 from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, reported
+from meicore.ui.widgets import reported
+from meicore.ui.wording import counted
 from meicore.workspace.splitting import likely_openings, pieces
 
 

@@ -8,12 +8,11 @@ import streamlit as st
 
 from meicore.evaluation.sweep import METRICS, Metric
 from meicore.store import GoldRecord, StoryRecord
-from meicore.tagger import DEFAULT_MODEL, FAST_SUFFIX, MODELS
+from meicore.tagger import FAST_SUFFIX, MODELS
 from meicore.ui import gold as gold_versions
-from meicore.ui.model_picker import pick_model
+from meicore.ui.model_picker import pick_model, usual_model
 from meicore.ui.session import choose_story, current_story, workspace
-from meicore.ui.widgets import counted, model_label
-from meicore.workspace.catalogue import sized
+from meicore.ui.wording import counted, model_label
 from meicore.workspace.evaluating import Trial
 
 Choice = TypeVar("Choice")
@@ -95,11 +94,12 @@ def _subjects(records: list[StoryRecord], view: View) -> tuple[list[tuple[StoryR
             choose_story(records)
         with for_gold:
             golds = [(record, _gold(record))]
+    usual = usual_model(workspace().story(record))
     with for_models[0]:
-        models = [_model("Model", record, _usual_model(record))]
+        models = [_model("Model", record, usual)]
     if view == View.TWO_MODELS:
         with for_models[1]:
-            models.append(_model("Against", record, plain_twin(models[0]) or _usual_model(record)))
+            models.append(_model("Against", record, plain_twin(models[0]) or usual))
     return golds, models
 
 
@@ -128,14 +128,6 @@ def _model(label: str, record: StoryRecord, default: str) -> str:
         st.session_state[kept] = model
     caption.html(f'<div class="mei-field">{label}<span>{html.escape(model_label(model))}</span></div>')
     return model
-
-
-def _usual_model(record: StoryRecord) -> str:
-    """In the size chosen in Settings, unless only the other has read the story."""
-    models, story = workspace().models, workspace().story(record)
-    prefers_fast = models.catalogue.prefers_fast()
-    sizes = [sized(DEFAULT_MODEL, fast=fast) for fast in (prefers_fast, not prefers_fast)]
-    return next((name for name in sizes if models.has_read(story, name)), sizes[0])
 
 
 def _view() -> View:

@@ -12,7 +12,7 @@ from meicore.ui.evaluation import mistakes, parts
 from meicore.ui.evaluation.choices import Choices, name_of
 from meicore.ui.evaluation.parts import Place
 from meicore.ui.evaluation.waiting import outcomes
-from meicore.ui.widgets import counted, literal
+from meicore.ui.wording import counted, literal
 from meicore.workspace.evaluating import Trial
 
 _GUIDE = """

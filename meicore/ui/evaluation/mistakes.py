@@ -13,7 +13,7 @@ from meicore.text.alignment import Alignment
 from meicore.ui.excerpts import excerpt
 from meicore.ui.plots import reveal
 from meicore.ui.session import ANNOTATE, passage_query, workspace
-from meicore.ui.widgets import literal
+from meicore.ui.wording import literal
 from meicore.workspace.evaluating import Trial
 
 ADVICE = "Click an error to open it in Annotate"

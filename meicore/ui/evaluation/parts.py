@@ -17,7 +17,7 @@ from meicore.ui.downloads import figure_downloads, table_downloads
 from meicore.ui.evaluation.waiting import allow
 from meicore.ui.plots import draw
 from meicore.ui.tables import Noted
-from meicore.ui.widgets import literal
+from meicore.ui.wording import literal
 from meicore.workspace.evaluating import Trial
 
 

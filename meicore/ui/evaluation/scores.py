@@ -14,7 +14,7 @@ from meicore.ui.evaluation import mistakes, parts
 from meicore.ui.evaluation.choices import GOLD_MENTIONS_KEY, MATCHES, MENTIONS, Choices, name_of
 from meicore.ui.evaluation.waiting import evaluator, outcomes
 from meicore.ui.tables import Noted, show_figures
-from meicore.ui.widgets import counted
+from meicore.ui.wording import counted
 from meicore.workspace.evaluating import Trial
 
 Sides = tuple[str | None, str | None]

@@ -15,7 +15,7 @@ from meicore.ui.evaluation.choices import Choices, View, name_of, open_view
 from meicore.ui.evaluation.waiting import outcomes
 from meicore.ui.plots import draw
 from meicore.ui.session import make_current
-from meicore.ui.widgets import counted
+from meicore.ui.wording import counted
 from meicore.workspace.evaluating import Trial
 
 _TITLES_NAMED = 3

@@ -10,8 +10,10 @@ from meicore.evaluation.sweep import total_cost
 from meicore.model import Cost
 from meicore.ui.evaluation.choices import name_of
 from meicore.ui.llm_consent import confirmed
+from meicore.ui.progress import show_progress
 from meicore.ui.session import workspace
-from meicore.ui.widgets import counted, duration, literal, show_error, show_progress
+from meicore.ui.widgets import show_error
+from meicore.ui.wording import counted, duration, literal
 from meicore.workspace import Job
 from meicore.workspace.evaluating import Evaluator, Halted, State, Trial, Unread
 

@@ -17,7 +17,8 @@ from meicore.text.context import window
 from meicore.ui.explore import fixing
 from meicore.ui.explore.scene import Scene, explorer, passage_address
 from meicore.ui.tables import show_table
-from meicore.ui.widgets import asset, attempt, counted, literal
+from meicore.ui.widgets import asset, attempt
+from meicore.ui.wording import counted, literal
 from meicore.workspace.auditing import Audit
 
 _BEFORE, _AFTER = 500, 160

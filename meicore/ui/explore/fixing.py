@@ -10,7 +10,8 @@ from meicore.store import StoryRecord
 from meicore.story import Role, Span
 from meicore.ui.explore.scene import explorer
 from meicore.ui.session import workspace
-from meicore.ui.widgets import attempt, literal
+from meicore.ui.widgets import attempt
+from meicore.ui.wording import literal
 from meicore.workspace import Desk
 from meicore.workspace.edits import Place
 

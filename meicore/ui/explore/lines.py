@@ -16,7 +16,8 @@ from meicore.text.context import window
 from meicore.ui.explore import fixing
 from meicore.ui.explore.scene import Scene, passage_address
 from meicore.ui.plots import reveal
-from meicore.ui.widgets import asset, counted, literal
+from meicore.ui.widgets import asset
+from meicore.ui.wording import counted, literal
 from meicore.workspace.page import is_doubtful
 
 _LINES_A_PAGE = 50

@@ -12,7 +12,7 @@ from meicore.story import Span
 from meicore.ui.explore.scene import Scene, passage_address
 from meicore.ui.plots import reveal
 from meicore.ui.tables import Link, show_table
-from meicore.ui.widgets import counted, literal
+from meicore.ui.wording import counted, literal
 
 
 def show(scene: Scene) -> None:

@@ -1,4 +1,4 @@
-"""Files in and out of the app: importing them, and downloading a desk or a gold version."""
+"""Upload books and annotators’ files, and report what came of each."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,24 +8,14 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from meicore.errors import MeiError
 from meicore.formats.incoming import paired
-from meicore.formats.outgoing import Format, dumps
 from meicore.store import StoryRecord
 from meicore.ui.session import ANNOTATE, COMPARE, go_to, workspace
-from meicore.ui.widgets import download, file_stem, literal, show_error
-from meicore.workspace import Desk
-from meicore.workspace.importing import FIRST_ANNOTATOR, Outcome
-from meicore.workspace.versions import Version
+from meicore.ui.widgets import show_error
+from meicore.ui.wording import literal
+from meicore.workspace.arrival import Outcome
 
 _ROUND, _RESULTS = "import-round", "import-results"
 _RESULTS_SHOWN = 10
-_DESCRIPTIONS = {
-    Format.JSON: "JSON: all your work, to keep or send",
-    Format.CSV: "CSV: a row for each mention",
-    Format.TEI: "TEI: for a digital edition",
-    Format.CONLL: "CoNLL: for coreference tools",
-    Format.CONLLU: "CoNLL-U: for CorefUD tools",
-    Format.BRAT: "brat: a ZIP, to annotate there",
-}
 
 Result = tuple[str, Outcome | MeiError]
 
@@ -43,30 +33,6 @@ def upload(label: str) -> None:
         st.session_state[_RESULTS] = results
         st.rerun()
     _report(st.session_state.get(_RESULTS, []))
-
-
-def desk_downloads(record: StoryRecord, desk: Desk) -> None:
-    name = dict(workspace().annotators())[desk.record.annotator_id]
-    with st.popover("Download", icon=":material/download:"):
-        for format_, description in _DESCRIPTIONS.items():
-            version_download(description, record, Version(name, desk=desk.record), format_)
-        st.caption("CoNLL, CoNLL-U and brat cannot mark which mentions are unchecked.")
-        if name == FIRST_ANNOTATOR:
-            st.caption(f"JSON is signed “{name}”. Before you send it, give your name in Settings.")
-
-
-def other_downloads(record: StoryRecord, version: Version) -> None:
-    """The formats that have no button of their own beside a gold version."""
-    with st.popover("Other formats", type="tertiary"):
-        for format_ in (Format.TEI, Format.CONLLU, Format.BRAT):
-            version_download(_DESCRIPTIONS[format_], record, version, format_)
-
-
-def version_download(label: str, record: StoryRecord, version: Version, format_: str) -> None:
-    """The file is made on the click, so it holds the latest edit and costs nothing until then."""
-    versions = workspace().versions
-    ending = f"-{file_stem(version.name)}{f'-{version.gold.id}' if version.gold else ''}{Format(format_).suffix}"
-    download(label, record, ending, lambda: dumps(versions.work(record, version), format_))
 
 
 def _import(files: Sequence[UploadedFile]) -> list[Result]:
