@@ -20,7 +20,9 @@ from browsing import laptop_page, serving
 from playwright.sync_api import Locator, Page
 
 from meicore import Annotation, Entity, Mention, Story
+from meicore.evaluation.kinds import speech_in
 from meicore.formats import read_story
+from meicore.story import Role, Voice
 from meicore.workspace import Workspace
 
 CAST_SIZE = 8
@@ -42,14 +44,15 @@ WATCH = """() => {
 
 
 def searched(story: Story) -> Annotation:
-    """Each pronoun goes to the name before it, so that there are about as many mentions as a model finds."""
+    """About as much as a model finds: each pronoun goes to the name before it, and the cast speak in turn."""
     counts = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}", story.text))
     names = [name for name, _ in counts.most_common(CAST_SIZE)]
     mentions, latest = [], names[0]
     for match in re.finditer(rf"\b(?:({'|'.join(names)})|[Hh]e|[Ss]he|him|his|her)\b", story.text):
         latest = match[1] or latest
         mentions.append(Mention(*match.span(), match[0], latest, 0.9))
-    return Annotation(story, tuple(map(Entity, names)), tuple(mentions), model="names")
+    voices = tuple(Voice(span, Role.SPEAKER, name) for span, name in zip(speech_in(story), cycle(names)))
+    return Annotation(story, tuple(map(Entity, names)), tuple(mentions), model="names", voices=voices)
 
 
 def stock(home: Path, folder: Path, count: int) -> None:
