@@ -67,7 +67,8 @@ def test_breaks_are_fixed_matter_is_kept_and_a_collection_is_split(server, works
     expect(page.get_by_label("Title of this chapter")).to_have_value(re.compile("^They landed"))
     page.get_by_label("Title of this chapter").fill("Noon")
     page.keyboard.press("Enter")
-    expect(page.get_by_test_id("stRadio")).to_contain_text("Noon")
+    # As a list, because the old one may stand beside the new for a moment.
+    expect(page.get_by_test_id("stRadio")).to_have_text([re.compile("Noon")])
 
     page.get_by_role("tab", name="Left out").click()
     expect(page.get_by_text("Keep in the story")).to_have_count(2)
