@@ -36,10 +36,10 @@ _MARKED_SEED_VOTES = 3
 
 
 def merged_encoder(folder: Path, config: Config, network: Network) -> Encoder:
-    """The encoder as the network, which is on the best device, reads with it."""
+    """The encoder as the network reads with it. Both go to the best device."""
     device = best_device()
     encoder = Encoder(folder, config).to(device)
-    encoder.merge(network.adapters)
+    encoder.merge(network.to(device).adapters)
     encoder.ready_to_read(device, reading_dtype(device))
     return encoder
 
@@ -64,8 +64,7 @@ class Teacher:
 
     def _load(self, member: Weights) -> tuple[Encoder, Network]:
         folder = encoder_folder(member.config.encoder, self._encoder_files, self._progress)
-        network = member.network.to(best_device())
-        return merged_encoder(folder, member.config, network), network
+        return merged_encoder(folder, member.config, member.network), member.network
 
     @torch.no_grad()
     def _teach(self, example: Example) -> dict[str, Tensor]:
