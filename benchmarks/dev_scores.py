@@ -31,11 +31,15 @@ Scored = list[list[Counts]]
 
 
 def dev_gold(data: Path, labels: Path = Path("labels")) -> list[Annotation]:
-    """LitBank's dev split and ours. An entity with no wording but `we` or `they` cannot be typed, and is left out."""
+    """LitBank's dev split and ours. An entity with no wording but `we` or `they` cannot be typed, and is left out.
+
+    Each story's title is its source.
+    """
     golds = []
-    for example in litbank_examples(data, "dev") + labelled_examples(labels, data, "dev"):
+    sources = {"LitBank": litbank_examples(data, "dev"), "Model-labelled": labelled_examples(labels, data, "dev")}
+    for source, example in ((source, example) for source, examples in sources.items() for example in examples):
         spans = ((span, str(number)) for number, cluster in enumerate(example.clusters) for span in cluster)
-        gold = major_entities(full_coreference(Story(example.text), spans))
+        gold = major_entities(full_coreference(Story(example.text, source), spans))
         golds.append(with_cast(gold, [e for e in gold.entities if e.name == NARRATOR_NAME or not is_pro_form(e.name)]))
     return golds
 

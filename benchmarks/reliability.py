@@ -14,17 +14,17 @@ from meicore.evaluation.gold import cast_for, gold_mentions
 from meicore.evaluation.readings import read_for_scoring
 from meicore.evaluation.scores import score
 
-BANDS = [0.3, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95, 1]
+BANDS = [0.3, 0.55, 0.65, 0.75, 0.85, 0.95, 1]
 
 
 def draw(bands: pd.DataFrame) -> go.Figure:
     axis = {"range": [0.3, 1.04], "dtick": 0.1}
-    figure = go.Figure(layout={"width": 520, "height": 420, "showlegend": False, "template": "plotly_white"})
-    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"dash": "dot", "color": "grey"})
-    counts = [f"{count:,}" for count in bands["tags"]]
-    figure.add_scatter(x=bands["mean"], y=bands["right"], text=counts, mode="lines+markers+text")
-    figure.update_traces(textposition="top left", line_color="#2456a6", selector=1)
-    figure.update_xaxes(title="Confidence (each point gives its number of tags)", **axis)
+    legend = {"x": 0.97, "xanchor": "right", "y": 0.03}
+    figure = go.Figure(layout={"width": 520, "height": 420, "legend": legend, "template": "plotly_white"})
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"dash": "dot", "color": "grey"}, showlegend=False)
+    for source, own in bands.groupby("source"):
+        figure.add_scatter(x=own["mean"], y=own["right"], name=f"{source}, {own['tags'].sum():,} tags")
+    figure.update_xaxes(title="Confidence", **axis)
     figure.update_yaxes(title="Share of tags that are right", **axis)
     return figure.update_layout(margin={"l": 60, "r": 20, "t": 20, "b": 50})
 
@@ -34,11 +34,13 @@ def main(data: Path, model: str = "meira-h", curve: Path | None = None) -> None:
     for gold in dev_gold(data):
         reading, cast = read_for_scoring(linker, gold), cast_for(gold, pinned=False)
         together, truth = linker.link(reading, cast), {m.span: m.entity for m in gold_mentions(gold)}
-        tags += [(m.confidence, truth.get(m.span) == m.entity) for m in together.mentions if m.confidence]
+        tags += [
+            (gold.story.title, m.confidence, truth.get(m.span) == m.entity) for m in together.mentions if m.confidence
+        ]
         full = score(gold, together)
         losses += [100 * (full[e.id].f1 - score(gold, linker.link(reading, [e]))[e.id].f1) for e in cast]
-    frame = pd.DataFrame(tags, columns=["confidence", "right"])
-    grouped = frame.groupby(pd.cut(frame["confidence"], BANDS))
+    frame = pd.DataFrame(tags, columns=["source", "confidence", "right"])
+    grouped = frame.groupby(["source", pd.cut(frame["confidence"], BANDS)])
     bands = grouped.agg(tags=("right", "size"), mean=("confidence", "mean"), right=("right", "mean"))
     typer.echo(bands.round(2))
     over = sum(loss > 5 for loss in losses)

@@ -259,6 +259,12 @@ def test_the_suggested_cast_groups_names_and_counts_mentions(tagger, ferry):
     assert sum("ferryman" in name for name in suggestions) == 1
 
 
+def test_two_wives_who_are_both_often_named_are_suggested_apart(tagger):
+    text = "Mrs. Vale sat down, and she sighed. " * 9 + "\n\n" + "Mrs. John Vale rode out, and she laughed. " * 9
+    names = [suggestion.entity.name for suggestion in tagger.model.suggest_cast(tagger.model.read(Story(text)))]
+    assert sorted(names) == ["Mrs. John Vale", "Mrs. Vale"]
+
+
 @pytest.mark.parametrize(
     ("text", "entities", "message"),
     [

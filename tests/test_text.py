@@ -77,6 +77,7 @@ def test_speech_is_found(text, speech):
     ("wording", "name"),
     [
         ("poor old Mr. Vale, of Hull", Name("mr", ("vale",))),
+        ("the Right Honourable Lady Anne Vere", Name("lady", ("anne", "vere"))),
         ("My dear Ada", Name("", ("ada",))),
         ("Lady Anne de Vere", Name("lady", ("anne", "de", "vere"))),
         ("Doctor\nRoe", Name("dr", ("roe",))),

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from meicore.meira.claims import Claims
 from meicore.meira.fixed import NOBODY, node_at
 from meicore.meira.linker import WORTH_SHOWING, Links
 from meicore.meira.nodes import SPEAKER
@@ -22,7 +23,7 @@ def choose_mentions(
 ) -> tuple[Mention, ...]:
     """The cast's pins and likely nodes, in reading order, bar any that was rejected or that crosses a pin.
 
-    `placed` are the columns for which the reading holds a name, a description or a decision.
+    The name of an entity whose column is not `placed` is searched for as typed.
     """
     story, confidence = reading.story, links.odds * reading.mention_odds
     pins = {pin: entity.id for entity in cast for pin in entity.pins}
@@ -40,6 +41,13 @@ def choose_mentions(
     rejected = {decision.span for decision in decisions if decision.status == Status.REJECTED}
     wanted = (m for m in mentions if m.span not in rejected and within.start <= m.start < within.end)
     return tuple(sorted(wanted, key=lambda mention: (mention.start, -mention.end)))
+
+
+def placed_columns(reading: MeiraReading, claims: Claims, links: Links) -> set[int]:
+    """Those for which the reading holds a description, a decision, or a name that is more than a doubtful span."""
+    shown = links.shown(reading, claims.cast_size).tolist()
+    seen = {column for node, column in claims.as_typed.items() if shown[node]}
+    return claims.placed - (set(claims.as_typed.values()) - seen)
 
 
 def choose_speakers(reading: MeiraReading, cast: Sequence[Entity], links: Links, within: Span) -> tuple[Voice, ...]:

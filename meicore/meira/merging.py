@@ -18,13 +18,14 @@ from meicore.text.pronouns import Pronoun
 
 # The mean probability of coreference that two groups of columns need in order to join.
 _NEEDED = 0.5
-_NEEDED_FOR_NARRATOR = 0.14
+_NEEDED_FOR_NARRATOR = 0.08
 """Little, if the narration never calls the other by name, he or she. If it often does, no amount will do."""
 _NEEDED_FOR_TWO_NAMES = 0.62
 """Much, since two people who often talk together are easily confused, and the mistake would run through a book."""
 _WELL_NAMED = 3
 _STRAY_MENTIONS, _STRAY_SHARE = 3, 0.05
-_PRIOR_WEIGHT = 1.0
+_PRIOR_WEIGHT, _WEIGHT_A_NAMING = 0.2, 0.5
+"""Two common names for one person would often meet, so a single meeting proves little."""
 
 
 def find_mergers(reading: MeiraReading, roster: Roster, claims: Claims, links: Links) -> dict[int, int]:
@@ -50,7 +51,8 @@ class _Judge:
         self._narrator = next((column for column, names in enumerate(claims.names) if NARRATOR in names), None)
 
     def margin(self, ours: list[int], theirs: list[int]) -> float:
-        return self.affinity.between(ours, theirs, prior_weight=_PRIOR_WEIGHT) - self._needed(ours, theirs)
+        doubt = _PRIOR_WEIGHT + _WEIGHT_A_NAMING * self._fewest_namings(ours, theirs)
+        return self.affinity.between(ours, theirs, prior_weight=doubt) - self._needed(ours, theirs)
 
     def clash(self, ours: list[int], theirs: list[int]) -> bool:
         claims = self._claims
@@ -67,8 +69,10 @@ class _Judge:
             if narrated > max(_STRAY_MENTIONS, _STRAY_SHARE * _total(self._mentions, other)):
                 return inf
             return _NEEDED_FOR_NARRATOR if narrated <= 1 else _NEEDED
-        both_known = min(_total(self._named, side) for side in (ours, theirs)) >= _WELL_NAMED
-        return _NEEDED_FOR_TWO_NAMES if both_known else _NEEDED
+        return _NEEDED_FOR_TWO_NAMES if self._fewest_namings(ours, theirs) >= _WELL_NAMED else _NEEDED
+
+    def _fewest_namings(self, ours: list[int], theirs: list[int]) -> int:
+        return min(_total(self._named, side) for side in (ours, theirs))
 
 
 def _total(counts: Counter[int], columns: list[int]) -> int:

@@ -12,7 +12,7 @@ from meicore.meira.download import encoder_folder
 from meicore.meira.encoder import Encoder
 from meicore.meira.familiar import is_familiar
 from meicore.meira.forecast import seconds_a_word
-from meicore.meira.mentions import choose_mentions, choose_speakers
+from meicore.meira.mentions import choose_mentions, choose_speakers, placed_columns
 from meicore.meira.network import Network
 from meicore.meira.reader import read
 from meicore.meira.reading import MeiraReading
@@ -109,13 +109,10 @@ class Meira:
         study = self._reader.study(reading)
         links, claims = study.link(cast, decisions, voices, within, hybrid=self._hybrid, progress=progress)
         span = within or Span(0, len(reading.story.text))
-        # A name that was only ever a doubtful span is still found as typed.
-        shown = links.shown(study.reading, len(cast)).tolist()
-        doubtful = set(claims.as_typed.values()) - {column for node, column in claims.as_typed.items() if shown[node]}
         return Annotation(
             reading.story,
             tuple(cast),
-            choose_mentions(study.reading, cast, decisions, links, claims.placed - doubtful, span),
+            choose_mentions(study.reading, cast, decisions, links, placed_columns(study.reading, claims, links), span),
             model=self.name,
             model_version=self.version,
             voices=choose_speakers(study.reading, cast, links, span),

@@ -50,10 +50,10 @@ class Roster:
         first_owned: dict[int, Name] = {}
         for name, owner in owners.items():
             _join(groups, first_owned.setdefault(owner, name), name)
-        for one, other, alike in self._links:
+        for one, other, _ in self._links:
             ours, theirs = groups[one], groups[other]
             contested = len({owners[name] for name in ours + theirs if name in owners}) > 1
-            if ours is not theirs and not contested and self._may_join(ours, theirs, alike, self._needed(one, other)):
+            if ours is not theirs and not contested and self._may_join(ours, theirs, (one, other)):
                 _join(groups, one, other)
         distinct = {id(group): group for group in groups.values()}.values()
         return [sorted(group, key=lambda name: -len(self.named[name])) for group in distinct]
@@ -103,25 +103,51 @@ class Roster:
         return any(self.likeness(one, other) == Likeness.CLASH for one, other in combinations(fuller, 2))
 
     def _rank_links(self) -> list[tuple[Name, Name, Likeness]]:
+        """The surest first. A name that fits several comes last, so that a guess at it keeps no others apart."""
+
+        def doubt(link: tuple[Name, Name, Likeness]) -> tuple[bool, float]:
+            one, other, alike = link
+            return self._is_shared(one, other), self._needed(one, other) - self._belief([one], [other], alike)
+
         links = [(a, b, alike) for a, others in self.relatives.items() for b, alike in others.items() if a < b]
-        return sorted(links, key=lambda link: self._needed(*link[:2]) - self._belief([link[0]], [link[1]], link[2]))
+        return sorted(links, key=doubt)
+
+    def _is_shared(self, one: Name, other: Name) -> bool:
+        """Whether the shorter of the two fits several people."""
+        return min(one, other, key=lambda name: (len(name.parts), bool(name.title))) in self.shared
 
     def _needed(self, one: Name, other: Name) -> float:
-        needed = _NEEDED[self.relatives[one][other]]
-        shorter = min(one, other, key=lambda name: (len(name.parts), bool(name.title)))
-        return max(needed, _NEEDED_WHEN_SHARED) if shorter in self.shared else needed
+        return _NEEDED_WHEN_SHARED if self._is_shared(one, other) else _NEEDED[self.relatives[one][other]]
 
     def _belief(self, ours: list[Name], theirs: list[Name], alike: Likeness) -> float:
         numbers = ([self._number[name] for name in names] for names in (ours, theirs))
         return self._affinity.between(next(numbers), next(numbers), _PRIOR[alike])
 
-    def _may_join(self, ours: list[Name], theirs: list[Name], alike: Likeness, needed: float) -> bool:
-        clash = any(self.likeness(one, other) == Likeness.CLASH for one, other in product(ours, theirs))
-        # One stray `William Collins` must not join `William` to `Collins` if both are well known.
+    def _may_join(self, ours: list[Name], theirs: list[Name], link: tuple[Name, Name]) -> bool:
+        if any(self._are_two(one, other) for one, other in product(ours, theirs)):
+            return False
+        alike, needed = self.relatives[link[0]][link[1]], self._needed(*link)
         one, other = (max(names, key=lambda name: len(self.named[name])) for names in (ours, theirs))
-        if other not in self.relatives[one] and min(len(self.named[one]), len(self.named[other])) >= _OFTEN_NAMED:
-            needed = max(needed, _NEEDED_WHEN_SHARED)
-        return not clash and self._belief(ours, theirs, alike) >= needed
+        fewer = min(len(self.named[one]), len(self.named[other]))
+        if fewer >= _OFTEN_NAMED and any(self._is_other_wife(*pair) for pair in ((one, other), (other, one))):
+            return False
+        if other in self.relatives[one]:
+            needed = max(needed, self._needed(one, other))
+        elif fewer >= _OFTEN_NAMED:
+            # `Ada Vale` joins a well-known `Ada` to a well-known `Mrs. Vale` only if it is seen to mean her.
+            is_seen = self._belief([link[0]], [link[1]], alike) > _PRIOR[Likeness.VARIANT] + 0.01
+            needed = _NEEDED[Likeness.VARIANT] if is_seen and not self._is_shared(*link) else _NEEDED_WHEN_SHARED
+        return self._belief(ours, theirs, alike) >= needed
+
+    def _is_other_wife(self, short: Name, full: Name) -> bool:
+        """A book that often says `Mrs. Vale` keeps saying `Mrs. John Vale` in order to mean another."""
+        return short.title == full.title == "mrs" and len(short.parts) < len(full.parts)
+
+    def _are_two(self, one: Name, other: Name) -> bool:
+        """Only a woman is expected to change her surname."""
+        alike, are_full = self.likeness(one, other), min(len(one.parts), len(other.parts)) > 1
+        is_man = Pronoun.HE in (self._agreement[one], self._agreement[other])
+        return alike == Likeness.CLASH or (alike == Likeness.UNRELATED and are_full and is_man)
 
 
 def _join(groups: dict[Name, list[Name]], one: Name, other: Name) -> None:

@@ -11,6 +11,9 @@ from meicore.story import NARRATOR_NAME, Entity, Span
 from meicore.text.names import Likeness, Name, typed_name
 
 MAX_SUGGESTIONS = 20
+_NO_STRAY = 5
+_SHARED_DISCOUNT = 10
+"""A name that fits several people is chosen only if it is this much commoner than any other."""
 _SMALLEST_SHARE = 0.01
 """Of the most mentioned entity's count."""
 
@@ -43,10 +46,15 @@ def namesakes(study: Study, phrase: str) -> list[Suggestion]:
 
 def _named_entity(study: Study, group: list[Name]) -> Entity:
     roster = study.roster
-    names = sorted(set(group) - {NARRATOR}, key=lambda name: (name in roster.shared, -len(roster.named[name]), name))
+    uses = {name: len(roster.named[name]) / (_SHARED_DISCOUNT if name in roster.shared else 1) for name in group}
+    names = sorted(set(group) - {NARRATOR}, key=lambda name: (-uses[name], name))
     if not names:
         return Entity(NARRATOR_NAME)
-    aliases = [usual_wording(study.reading, roster.named[name]) for name in names[1:] if name not in roster.shared]
+    # An alias is believed wherever it stands, so a stray name that only context has tied to them is left out.
+    sure = [
+        n for n in names[1:] if len(roster.named[n]) >= _NO_STRAY or not roster.relatives[n].keys().isdisjoint(names)
+    ]
+    aliases = [usual_wording(study.reading, roster.named[name]) for name in sure if name not in roster.shared]
     return Entity(
         usual_wording(study.reading, roster.named[names[0]]), aliases=tuple(aliases), narrator=NARRATOR in group
     )

@@ -3,11 +3,11 @@
 After a change to the weights, to reading or to a sample, write them again: python -m meicore.samples.readings
 """
 
-import hashlib
 import shutil
 from pathlib import Path
 
 import meicore
+from meicore.readings import reading_folder
 from meicore.samples import samples
 from meicore.story import Story
 
@@ -16,7 +16,7 @@ _SHIPPED = Path(__file__).parent / "read"
 
 def shipped_folder(reader: str, story: Story) -> Path:
     """Where `Model.recall` finds the reading, if this is a sample's text and a shipped model's reader."""
-    return _SHIPPED / hashlib.sha256(ascii((reader, story.text, story.excluded)).encode()).hexdigest()[:16]
+    return reading_folder(_SHIPPED, story, reader)
 
 
 def regenerate() -> None:

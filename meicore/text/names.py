@@ -29,7 +29,7 @@ _PARTICLES = frozenset("de du la le van von der del di".split())
 _PET_NAMES = (
     "elizabeth lizzy lizzie eliza beth betsy betty bess bessie liz, catherine katherine kitty kate cathy katie kit, "
     "margaret meg maggie peggy madge, mary molly polly, ann anne annie nancy nan, sarah sally, eleanor ellen helen "
-    "nell nelly nellie, frances fanny, dorothy dorothea dolly dora, rebecca becky, susan sue susie, "
+    "nell nelly nellie, frances fanny, dorothy dorothea dolly dora, rebecca becky, susan sue susie, bridget biddy, "
     "john jack johnny, james jim jimmy jem, william bill billy will willie, robert bob bobby rob, richard dick, "
     "thomas tom tommy, edward ned ted teddy eddie, henry harry hal, charles charlie charley, joseph joe, "
     "anthony tony, francis frank, michael mike, nicholas nick, david davy, george georgie, laurence laurie"
@@ -86,6 +86,8 @@ def parse_name(wording: str, *, any_case: bool = False) -> Name | None:
     while start and (any_case or _CAPITALISED.match(core[start - 1]) or _leads_name(core[start - 1 :])):
         start -= 1
     title, parts = "", [_plain(word) for word in core[start:]]
+    if parts[:1] in (["right"], ["most"], ["very"]) and parts[1:] and _is_title_or_modifier(parts[1]):
+        del parts[0]
     # After Mr. or Miss, even King or Young is a surname.
     while parts and not (title in _COURTESIES and len(parts) == 1) and _is_title_or_modifier(parts[0]):
         leading = _spelt_out(parts.pop(0))

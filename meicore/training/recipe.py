@@ -32,8 +32,8 @@ class Schedule:
 
     heads: int = 2
     everything: int = 5
-    referee: int = 30
-    learning_rate: float = 2e-4
+    referee: int = 60
+    learning_rate: float = 1.2e-4
     seed: int = 0
 
 
