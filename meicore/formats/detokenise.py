@@ -55,8 +55,9 @@ def detokenise(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[Span]
         gap = "" if _Clings.RIGHT in previous or _Clings.LEFT in clings else " "
         word = _ESCAPES.get(token.word, token.word)
         pieces += gap, word
-        spans.append(Span(position + len(gap), position + len(gap) + len(word)))
-        previous, position = clings, spans[-1].end
+        start = position + len(gap)
+        previous, position = clings, start + len(word)
+        spans.append(Span(start, position))
     remaining = iter(spans)
     return "".join(pieces), [[next(remaining) for _ in sentence] for sentence in sentences]
 
@@ -72,6 +73,8 @@ def _in_context(sentences: Sequence[Sequence[str]]) -> Iterator[_Token]:
 
 def _clings(token: _Token, open_marks: set[str]) -> _Clings:
     word = _ESCAPES.get(token.word, token.word)
+    if word.isalpha():
+        return _Clings.LEFT if (token.before.lower(), word.lower()) in _SPLIT_WORDS else _Clings.NEITHER
     if (word.lower(), token.after.lower()) in _OLD_CONTRACTIONS:
         return _Clings.RIGHT
     if _DASH.fullmatch(word) or (word in {"'", "’"} and _BARE_CLITIC.fullmatch(token.after)):
@@ -82,8 +85,9 @@ def _clings(token: _Token, open_marks: set[str]) -> _Clings:
         return _clings_as_paired_mark(word, token, open_marks)
     if _OPENER.fullmatch(word):
         return _Clings.RIGHT
-    ends_a_word = _CLITIC.fullmatch(word) or (token.before.lower(), word.lower()) in _SPLIT_WORDS
-    return _Clings.LEFT if ends_a_word or _STOP.fullmatch(word) or _CLOSER.fullmatch(word) else _Clings.NEITHER
+    return (
+        _Clings.LEFT if _CLITIC.fullmatch(word) or _STOP.fullmatch(word) or _CLOSER.fullmatch(word) else _Clings.NEITHER
+    )
 
 
 def _is_final_apostrophe(token: _Token) -> bool:

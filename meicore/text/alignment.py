@@ -1,16 +1,17 @@
 """Find where the spans of one text stand in a corrected copy of it."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import chain, pairwise
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, Levenshtein
 
 from meicore.errors import MeiError
 from meicore.story import Span
-from meicore.text.ranges import touched
 
 MAX_CHANGED_WORDS = 20_000
 TYPO_WORDS = 3
@@ -20,6 +21,9 @@ _LONGEST_CLOSE_LOOK = 2_000
 _ALIKE = 50
 _TOKEN = re.compile(r"[^\W_]+|\S")
 
+_Spans = NDArray[np.int64]
+"""A row for each: its start and end. An object for each word of a novel would take most of the time."""
+
 
 class Alignment:
     """Pairs the words of two texts, whatever the white space, and the letters of words that were split or joined."""
@@ -28,13 +32,15 @@ class Alignment:
         self.old, self.new = old, new
         self.added: list[Span] = []
         """New writing, in the new text."""
-        pairs = list(self._pair(_tokens(old), _tokens(new)))
-        self._before = [before for before, _ in pairs]
-        self._after = [after for _, after in pairs]
+        before, after = map(np.concatenate, zip(*self._pair(_tokens(old), _tokens(new)), strict=True))
+        self._old_starts: list[int] = before[:, 0].tolist()
+        self._old_ends: list[int] = before[:, 1].tolist()
+        self._new_starts: list[int] = after[:, 0].tolist()
+        self._new_ends: list[int] = after[:, 1].tolist()
 
     def phrase(self, span: Span) -> Span | None:
         """The same words as they are now spelt, or None if they are gone or have become others."""
-        first, stop = touched(self._before, span)
+        first, stop = self._touched(span)
         if first >= stop:
             return None
         wording = self.old[slice(*span)]
@@ -44,23 +50,26 @@ class Alignment:
 
     def passage(self, span: Span) -> Span | None:
         """The same stretch of the story, or None if none of its words is left. Passages that touched still touch."""
-        first, stop = touched(self._before, span)
+        first, stop = self._touched(span)
         start, end = self.position(span.start), self.position(span.end)
         return Span(start, end) if first < stop and start < end else None
 
     def position(self, offset: int) -> int:
         if offset in (0, len(self.old)):
             return offset and len(self.new)
-        index = bisect_right(self._before, offset, key=lambda token: token.start) - 1
+        index = bisect_right(self._old_starts, offset) - 1
         if index < 0:
-            return min(offset, self._after[0].start) if self._after else 0
-        beyond = offset - self._before[index].end
-        limit = self._after[index + 1].start if index + 1 < len(self._after) else len(self.new)
-        return min(self._after[index].end + beyond, limit) if beyond > 0 else self._within(index, offset)
+            return min(offset, self._new_starts[0]) if self._new_starts else 0
+        beyond = offset - self._old_ends[index]
+        limit = self._new_starts[index + 1] if index + 1 < len(self._new_starts) else len(self.new)
+        return min(self._new_ends[index] + beyond, limit) if beyond > 0 else self._within(index, offset)
+
+    def _touched(self, span: Span) -> tuple[int, int]:
+        return bisect_right(self._old_ends, span.start), bisect_left(self._old_starts, span.end)
 
     def _within(self, index: int, offset: int) -> int:
-        before, after = self._before[index], self._after[index]
-        return after.end if offset >= before.end else min(after.start + max(0, offset - before.start), after.end)
+        start, end = self._new_starts[index], self._new_ends[index]
+        return end if offset >= self._old_ends[index] else min(start + max(0, offset - self._old_starts[index]), end)
 
     def _whole_words(self, old: Span, new: Span) -> Span:
         start, end = new
@@ -79,29 +88,34 @@ class Alignment:
                     return Span(start, start + len(wording))
         return moved
 
-    def _pair(self, old: Sequence[Span], new: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
+    def _pair(self, old: _Spans, new: _Spans) -> Iterator[tuple[_Spans, _Spans]]:
         numbers: dict[str, int] = {}
-        old_words = [numbers.setdefault(self.old[start:end], len(numbers)) for start, end in old]
-        new_words = [numbers.setdefault(self.new[start:end], len(numbers)) for start, end in new]
+        old_words = [numbers.setdefault(word, len(numbers)) for word in _TOKEN.findall(self.old)]
+        new_words = [numbers.setdefault(word, len(numbers)) for word in _TOKEN.findall(self.new)]
         runs = [(0, 0, 0), *_equal_runs(old_words, new_words)]
         for (a, b, size), (next_a, next_b, _) in pairwise(runs):
-            yield from zip(old[a : a + size], new[b : b + size], strict=True)
+            yield old[a : a + size], new[b : b + size]
             yield from self._pair_changed(old[a + size : next_a], new[b + size : next_b])
 
-    def _pair_changed(self, old: Sequence[Span], new: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
-        if not new:
+    def _pair_changed(self, old: _Spans, new: _Spans) -> Iterator[tuple[_Spans, _Spans]]:
+        if not len(new):
             return
-        before, after = (self.old[old[0].start : old[-1].end] if old else ""), self.new[new[0].start : new[-1].end]
+        was, now = _extent(old), _extent(new)
+        before, after = self.old[slice(*was)], self.new[slice(*now)]
         if len(old) == len(new) <= TYPO_WORDS and _squeezed(before) != _squeezed(after):
-            yield from zip(old, new, strict=True)
+            yield old, new
         elif max(len(before), len(after)) <= _LONGEST_CLOSE_LOOK and _alike(before, after, 75):
-            yield from _same_letters(before, after, old[0].start, new[0].start)
+            yield from _same_letters(before, after, was.start, now.start)
         elif sum(self.new[start].isalnum() for start, _ in new) > TYPO_WORDS:
-            self.added.append(Span(new[0].start, new[-1].end))
+            self.added.append(now)
 
 
-def _tokens(text: str) -> list[Span]:
-    return [Span(*match.span()) for match in _TOKEN.finditer(text)]
+def _tokens(text: str) -> _Spans:
+    return np.fromiter(chain.from_iterable(map(re.Match.span, _TOKEN.finditer(text))), np.int64).reshape(-1, 2)
+
+
+def _extent(tokens: _Spans) -> Span:
+    return Span(int(tokens[0, 0]), int(tokens[-1, 1])) if len(tokens) else Span(0, 0)
 
 
 def _equal_runs(old: list[int], new: list[int]) -> Iterator[tuple[int, int, int]]:
@@ -123,12 +137,11 @@ def _equal_runs(old: list[int], new: list[int]) -> Iterator[tuple[int, int, int]
         a, b = run.a + run.size, run.b + run.size
 
 
-def _same_letters(before: str, after: str, old_start: int, new_start: int) -> Iterator[tuple[Span, Span]]:
-    old = [old_start + at for at, letter in enumerate(before) if not letter.isspace()]
-    new = [new_start + at for at, letter in enumerate(after) if not letter.isspace()]
+def _same_letters(before: str, after: str, old_start: int, new_start: int) -> Iterator[tuple[_Spans, _Spans]]:
+    old = old_start + np.array([(at, at + 1) for at, letter in enumerate(before) if not letter.isspace()])
+    new = new_start + np.array([(at, at + 1) for at, letter in enumerate(after) if not letter.isspace()])
     for block in Indel.editops(_squeezed(before), _squeezed(after)).as_matching_blocks():
-        for a, b in zip(old[block.a : block.a + block.size], new[block.b :], strict=False):
-            yield Span(a, a + 1), Span(b, b + 1)
+        yield old[block.a : block.a + block.size], new[block.b : block.b + block.size]
 
 
 def _squeezed(text: str) -> str:
