@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from meicore.evaluation.gold import gold_mentions
 from meicore.story import Annotation, Mention, Span
@@ -99,6 +98,8 @@ def clusters_of(mentions: Iterable[Mention]) -> list[list[Span]]:
 
 def best_pairing(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
     """The listed pairs, one to one, that gain the most in all (Kuhn-Munkres)."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only clusters need it
+
     rows, columns = (sorted({pair[side] for pair in gains}) for side in (0, 1))
     table = np.zeros((len(rows), len(columns)))
     table[np.searchsorted(rows, [r for r, _ in gains]), np.searchsorted(columns, [c for _, c in gains])] = [

@@ -18,7 +18,6 @@ from meicore.workspace.carrying import Note
 from meicore.workspace.catalogue import Loader, load_model
 from meicore.workspace.desk import Desk
 from meicore.workspace.importing import Importer
-from meicore.workspace.indexes import Indexes
 from meicore.workspace.models import Models
 from meicore.workspace.outlining import set_outline
 from meicore.workspace.revising import revise
@@ -85,6 +84,8 @@ class Workspace:
 
     def delete_story(self, record: StoryRecord) -> None:
         """Delete the story with every annotator's work on it, its revisions, its gold and its readings."""
+        from meicore.workspace.indexes import Indexes  # brings in pandas, which most commands never need
+
         revisions = [r.id for r in History(self.store.database).revisions() if r.story_id == record.id]
         texts = [self.store.story(revision_id) for revision_id in revisions]
         self.store.delete_story(record.id)
