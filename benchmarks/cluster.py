@@ -1,6 +1,7 @@
 """Tag a folder in one process and on a cluster, and compare: python benchmarks/cluster.py FOLDER [--fast]
 
-It exits with status 1 unless every story has the same mentions, with the same confidences, in both.
+It exits with status 1 unless every story has the same mentions in both. Confidences may round differently, since the
+number of threads changes the order of sums.
 """
 
 import subprocess
@@ -33,10 +34,16 @@ def main(folder: Path, workers: int = 2, scheduler: str | None = None, fast: boo
     size = ["--fast"] if fast else []
     crew = ["--scheduler", scheduler] if scheduler else ["--workers", str(workers)]
     alone, shared = tag("One process", folder, size), tag("Cluster", folder, size + crew)
-    differing = [story for story in alone if alone[story] != shared[story]]
-    typer.echo(f"The same mentions in {len(alone) - len(differing)} of {len(alone)} stories.")
+    ours, theirs = (
+        {story: {(m.span, m.entity): m.confidence or 0 for m in mentions} for story, mentions in results.items()}
+        for results in (alone, shared)
+    )
+    differing = [story for story in ours if ours[story].keys() != theirs[story].keys()]
+    typer.echo(f"The same mentions in {len(ours) - len(differing)} of {len(ours)} stories.")
     for story in differing:
-        typer.echo(f"  {story}: {len(set(alone[story]) ^ set(shared[story])):,} are in one result only")
+        typer.echo(f"  {story}: {len(ours[story].keys() ^ theirs[story].keys()):,} are in one result only")
+    gaps = [abs(odds - theirs[story].get(tag, odds)) for story in ours for tag, odds in ours[story].items()]
+    typer.echo(f"{sum(map(bool, gaps)):,} confidences differ, by at most {max(gaps, default=0):.3f}.")
     raise typer.Exit(bool(differing))
 
 

@@ -57,18 +57,19 @@ def without_each_part() -> Iterator[tuple[str, AbstractContextManager[Any]]]:
     yield "turn-taking", patch.object(conversation.Conversation, "votes", lambda *a: torch.zeros_like(votes(*a)))
 
 
-def pinned_and_typed(name: str, golds: list[Annotation]) -> tuple[Scored, Scored]:
+def pinned_typed_and_alone(name: str, golds: list[Annotation]) -> tuple[Scored, Scored, Scored]:
     _shared_reader.cache_clear()  # or its kept verdicts would hide a missing part
-    model, pinned, typed = meicore.load(name).model, [], []
+    model, pinned, typed, alone = meicore.load(name).model, [], [], []
     for gold in golds:
-        reading = read_for_scoring(model, gold)
+        reading, cast = read_for_scoring(model, gold), cast_for(gold, pinned=False)
         pinned.append(list(score(gold, model.link(reading, cast_for(gold, pinned=True))).values()))
-        typed.append(list(score(gold, model.link(reading, cast_for(gold, pinned=False))).values()))
-    return pinned, typed
+        typed.append(list(score(gold, model.link(reading, cast)).values()))
+        alone.append([score(gold, model.link(reading, [entity]))[entity.id] for entity in cast])
+    return pinned, typed, alone
 
 
-def gain(ours: tuple[Scored, Scored], theirs: tuple[Scored, Scored]) -> str:
-    """In Macro-F1, as the mean of pinned and typed."""
+def gain(ours: tuple[Scored, ...], theirs: tuple[Scored, ...]) -> str:
+    """In Macro-F1, as the mean of the three ways of asking."""
     totals = [np.array([[sum(e.f1 for e in doc) for doc in mode] for mode in side]).mean(0) for side in (ours, theirs)]
     gains, sizes = 100 * (totals[0] - totals[1]), np.array([len(document) for document in ours[0]])
     draws = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
@@ -87,7 +88,7 @@ def main(
     typer.echo(f"{len(golds)} documents, {sum(len(gold.entities) for gold in golds)} entities")
     for label, name, change in runs:
         with change:
-            scored = pinned_and_typed(name, golds)
+            scored = pinned_typed_and_alone(name, golds)
         cells = [f"{100 * macro_f1(mode):.1f} / {100 * micro_f1(mode):.1f}" for mode in scored]
         typer.echo(f"| {label} | {' | '.join(cells)} | {gain(scored, first) if first else ''} |")
         first = first or scored

@@ -2,7 +2,8 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -192,11 +193,17 @@ def test_a_long_text_is_tagged_to_its_end_with_progress(tagger):
     assert reports[-1][1] == reports[-1][2]
 
 
-def test_characters_stay_apart_across_windows_and_each_span_has_one_label(tagger):
-    result = tagger.tag(
-        "Tom shut the gate, and then he slept. Ned lit the lamp, and then he read. " * 170, ["Tom", "Ned"]
-    )
-    assert tags(result) == [("Tom", "Tom"), ("he", "Tom"), ("Ned", "Ned"), ("he", "Ned")] * 170
+def test_characters_stay_apart_across_windows_and_each_span_has_one_label():
+    """At the accurate size. The fast one confuses two men who take turns this densely."""
+    things = ["gate", "barn", "shed", "window", "chest", "cellar", "stable"]
+    pastimes = ["read", "sang", "wrote a letter", "ate", "mended a net", "smoked", "sat down", "dozed"]
+    days = [
+        f"Tom shut the {thing}, and then he slept. Ned lit the {light}, and then he {pastime}.\n\n"
+        for pastime, light, thing in product(pastimes, ["lamp", "fire", "candle"], things)
+    ]
+    Random(0).shuffle(days)
+    result = meicore.load().tag("".join(days), ["Tom", "Ned"])
+    assert tags(result) == [("Tom", "Tom"), ("he", "Tom"), ("Ned", "Ned"), ("he", "Ned")] * len(days)
 
 
 def test_linking_a_range_agrees_with_linking_everything(tagger):
