@@ -237,6 +237,18 @@ def test_the_cast_is_renamed_recoloured_split_merged_imported_and_exported(open_
     assert "Bea,Cat,no,,2" in download.value.path().read_text(encoding="utf-8")
 
 
+def test_a_click_on_the_cast_outlasts_a_change_of_its_counts(open_desk, page):
+    desk = open_desk("Ada met Cat. Cat ran.", "Ada|Cat")
+    press(page, "ArrowRight")
+    page.get_by_role("button", name="Edit Ada").hover()
+    page.mouse.down()
+    press(page, "2")
+    assert checked(page, desk) == [("Ada", "Bea")]
+    page.mouse.up()
+    expect(page.locator(".mei-editor")).to_be_visible()
+    expect(page.locator(".mei-legend .mei-count")).to_have_text(["2", "1"])
+
+
 def test_re_tagging_moves_no_word_keeps_the_selection_and_an_accept_takes_what_was_seen(open_desk, page):
     desk = open_desk("Her aunt ran, and she hid; so it went, Ada’s way, for her. " * 40, "Her|she")
     corners = """() => {

@@ -42,7 +42,7 @@ function drawQueue(desk) {
   const cards = () => (queue.length ? queue.map((doubt) => doubtCard(desk, doubt)) : [element("p", "", queueNote(data))]);
   redraw(find(".mei-queue"), [queue, queue.length || queueNote(data), data.cast.map((m) => [m.name, m.colour])], cards);
   find(".mei-queue").querySelectorAll("button").forEach((card, index) => {
-    const isCurrent = selected.among([queue[index]]).length > 0;
+    const isCurrent = selected.among(queue.slice(index, index + 1)).length > 0;
     if (isCurrent && card.ariaPressed !== "true") card.scrollIntoView({ block: "nearest" });
     pressed(card, isCurrent);
   });

@@ -31,8 +31,13 @@ function commandButton(command, value, ...children) {
 // Redrawing a control between mouse-down and mouse-up would swallow the click.
 function redraw(parent, state, children) {
   const drawn = JSON.stringify(state);
-  if (parent.drawn !== drawn) parent.replaceChildren(...children());
-  parent.drawn = drawn;
+  parent.catchUp = () => {
+    if (parent.drawn !== drawn) parent.replaceChildren(...children());
+    parent.drawn = drawn;
+  };
+  // Replacing a button while the mouse holds it down would lose the click.
+  if (parent.matches(":active")) addEventListener("mouseup", () => setTimeout(() => parent.catchUp()), { once: true });
+  else parent.catchUp();
 }
 
 function write(node, text) {
