@@ -20,7 +20,7 @@ BANDS = [0.3, 0.55, 0.65, 0.75, 0.85, 0.95, 1]
 def draw(bands: pd.DataFrame) -> go.Figure:
     axis = {"range": [0.3, 1.04], "dtick": 0.1}
     legend = {"x": 0.97, "xanchor": "right", "y": 0.03}
-    figure = go.Figure(layout={"width": 520, "height": 420, "legend": legend, "template": "plotly_white"})
+    figure = go.Figure(layout={"width": 760, "height": 400, "legend": legend, "template": "plotly_white"})
     figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"dash": "dot", "color": "grey"}, showlegend=False)
     for source, own in bands.groupby("source"):
         figure.add_scatter(x=own["mean"], y=own["right"], name=f"{source}, {own['tags'].sum():,} tags")

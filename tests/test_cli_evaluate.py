@@ -52,6 +52,8 @@ def table(name):
 
 
 def test_the_report_has_intervals_errors_kinds_and_confusions_that_agree():
+    # With gaps in the gold, even a model that gets the whole sample right has errors to list.
+    save("gold.json", Work(replace(SAMPLE, mentions=SAMPLE.mentions[::2])), "json")
     found = report("gold.json", "--fast", "--errors", "errors.csv")
     assert found["model"] == "meira-h-fast"
     assert found["micro_f1_interval"][0] <= found["micro_f1"] <= found["micro_f1_interval"][1]
