@@ -62,10 +62,13 @@ def read_corpora(data: Path, labels: Path) -> Corpora:
     public, labelled = public_examples(data), labelled_examples(labels, data, "train")
     if not labelled:
         raise MeiError(f"{labels} holds no labelled passages. Give the `labels` folder of a checkout with --labels.")
-    excerpts = read_excerpts(labels)
-    sources = sorted({excerpts[example.name].source for example in labelled})[::_ONE_HELD_OUT_IN]
-    held_out = [example for example in labelled if excerpts[example.name].source in sources]
-    return Corpora(public, [example for example in labelled if example not in held_out], held_out)
+    source_of = {name: excerpt.source for name, excerpt in read_excerpts(labels).items()}
+    for_referee = sorted({source_of[example.name] for example in labelled})[::_ONE_HELD_OUT_IN]
+    return Corpora(
+        public,
+        [example for example in labelled if source_of[example.name] not in for_referee],
+        [example for example in labelled if source_of[example.name] in for_referee],
+    )
 
 
 def public_examples(data: Path) -> list[Example]:

@@ -14,6 +14,7 @@ from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_
 from meicore.meira.proposal import ANYTHING_RECURRING, MAX_MENTION_WORDS, PEOPLE_AND_PLACES, best_spans
 from meicore.text.pronouns import Pronoun
 from meicore.training.corpora import Marking
+from meicore.training.outputs import describe_nodes
 from meicore.training.targets import UNKNOWN, Targets, WordSpan
 
 WEIGHTS = {
@@ -37,13 +38,12 @@ def document_losses(
     convention = PEOPLE_AND_PLACES if marking is Marking.PEOPLE_AND_PLACES else ANYTHING_RECURRING
     gold = list(targets.cluster_of)
     nodes = list_nodes(document, document.whole.words, gold + _false_mentions(logits[..., convention], gold))
-    clusters, placed = targets.clusters(nodes), nodes.to(words.device)
-    vectors = network.node_vectors(document.whole, words, placed)
+    clusters, ours = targets.clusters(nodes), describe_nodes(network, document, words, nodes)
     return {
         "spans": _span_loss(logits, convention, marking, gold),
-        "traits": _trait_loss(network.traits(vectors), nodes, clusters, targets),
-        **_pair_losses(network.pairs(vectors, placed), placed, clusters.to(words.device)),
-        **_memory_losses(network, network.identity(vectors), nodes, clusters),
+        "traits": _trait_loss(ours.traits, nodes, clusters, targets),
+        **_pair_losses(ours.band, ours.nodes, clusters.to(words.device)),
+        **_memory_losses(network, ours.identities, nodes, clusters),
     }
 
 

@@ -11,6 +11,7 @@ from meicore.meira.network import Network
 from meicore.meira.nodes import Nodes
 from meicore.meira.pairs import ANTECEDENT, SAME_ENTITY, SPEAKS, antecedent_log_odds, speaker_choices
 from meicore.training.losses import nearness
+from meicore.training.outputs import describe_nodes
 
 
 class SoftTargets(NamedTuple):
@@ -28,21 +29,6 @@ class SoftTargets(NamedTuple):
     static: Tensor
     hybrid: Tensor
     """(n_nodes, n_seeds) each."""
-
-
-class Outputs(NamedTuple):
-    """A network's logits for the nodes of a passage, and their identity vectors."""
-
-    nodes: Nodes
-    traits: Tensor
-    band: Tensor
-    identities: Tensor
-
-
-def describe_nodes(network: Network, document: Document, words: Tensor, nodes: Nodes) -> Outputs:
-    nodes = nodes.to(words.device)
-    vectors = network.node_vectors(document.whole, words, nodes)
-    return Outputs(nodes, network.traits(vectors), network.pairs(vectors, nodes), network.identity(vectors))
 
 
 def hybrid_logits(network: Network, identities: Tensor, seeds: Tensor, static: Tensor) -> Tensor:

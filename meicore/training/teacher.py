@@ -27,8 +27,9 @@ from meicore.story import Story
 from meicore.text.pronouns import Pronoun
 from meicore.training.checkpoint import cached
 from meicore.training.corpora import Example
+from meicore.training.outputs import Outputs, describe_nodes
 from meicore.training.partial import PartialLabels, Relations
-from meicore.training.soft_targets import Outputs, SoftTargets, describe_nodes, hybrid_logits
+from meicore.training.soft_targets import SoftTargets, hybrid_logits
 from meicore.training.targets import UNKNOWN
 
 _SEEDS = 12
