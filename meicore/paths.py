@@ -8,6 +8,8 @@ from platformdirs import user_data_path
 
 from meicore.errors import MeiError
 
+SQLITE_ENDINGS = ("", "-wal", "-shm")
+"""Of a database, and of the two files that SQLite keeps beside it."""
 DATABASE_FILE = "workbench.db"
 
 
@@ -26,8 +28,7 @@ def data_home() -> Path:
 
 
 def database_files() -> list[Path]:
-    """With the two that SQLite keeps beside it."""
-    return [data_home() / f"{DATABASE_FILE}{ending}" for ending in ("", "-wal", "-shm")]
+    return [data_home() / f"{DATABASE_FILE}{ending}" for ending in SQLITE_ENDINGS]
 
 
 def app_folder() -> Path:

@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from meicore.errors import MeiError
+from meicore.paths import SQLITE_ENDINGS
 
 LOCK_WAIT_SECONDS = 10
 BACKUPS_FOLDER = "backups"
-_SIDE_FILES = ("", "-wal", "-shm")
 # Fewer than any database of ours has, so that a restore always pauses once with the write lock held.
 _PAGES_A_STEP = 4
 
@@ -90,7 +90,7 @@ def _overwrite(database: Path, staged: Path) -> Path:
 
 def _set_aside(database: Path) -> Path | None:
     """Move what is left of a damaged database, as it is. SQLite would play a log left behind into the new file."""
-    if not (left := [ending for ending in _SIDE_FILES if Path(f"{database}{ending}").exists()]):
+    if not (left := [ending for ending in SQLITE_ENDINGS if Path(f"{database}{ending}").exists()]):
         return None
     target = _copy_name(database, "restore-damaged")
     for ending in left:
@@ -114,7 +114,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _is_part_of(database: Path, file: Path) -> bool:
-    parts = (Path(f"{database}{ending}") for ending in _SIDE_FILES)
+    parts = (Path(f"{database}{ending}") for ending in SQLITE_ENDINGS)
     return any(part.exists() and part.samefile(file) for part in parts)
 
 
